@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.25)
+project(guardfuzz VERSION 0.1.0 LANGUAGES CXX)
+
+option(GUARDFUZZ_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+# Designated initializers leave members at their defaults on purpose.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
+
+include(GNUInstallDirs)
+include(cmake/dependencies.cmake)
+include(cmake/layers.cmake)
+
+guardfuzz_layer(oracle PUBLIC nlohmann_json::nlohmann_json fmt::fmt Boost::headers PRIVATE PkgConfig::pcre2 PkgConfig::idn2)
+guardfuzz_layer(corpus)
+guardfuzz_embed(guardfuzz_corpus corpus/seeds/* corpus/fixtures.json corpus/dictionaries/* corpus/calibration/* targets/shims/* reports/assets/*)
+guardfuzz_layer(generators PUBLIC guardfuzz::oracle PRIVATE guardfuzz::corpus)
+guardfuzz_layer(targets EXCLUDE targets/reference/ PUBLIC guardfuzz::oracle
+                PRIVATE guardfuzz::corpus OpenSSL::SSL PkgConfig::pcre2 Threads::Threads)
+guardfuzz_layer(reports PUBLIC guardfuzz::oracle PRIVATE guardfuzz::corpus pugixml::pugixml)
+guardfuzz_layer(harness PUBLIC guardfuzz::generators guardfuzz::targets guardfuzz::reports
+                PRIVATE guardfuzz::corpus CLI11::CLI11 tomlplusplus::tomlplusplus)
+guardfuzz_layer(reference FOLDER targets/reference PUBLIC guardfuzz::targets PRIVATE OpenSSL::SSL)
+target_compile_definitions(guardfuzz_reports PRIVATE GUARDFUZZ_VERSION="${PROJECT_VERSION}")
+
+add_executable(guardfuzz harness/main.cpp)
+target_link_libraries(guardfuzz PRIVATE guardfuzz::harness)
+add_executable(guardfuzz-ref targets/reference/main.cpp)
+target_link_libraries(guardfuzz-ref PRIVATE guardfuzz::reference)
+
+if(GUARDFUZZ_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "oracle/case.hpp"
+
+namespace guardfuzz {
+
+// Turns recipes into cases. Called from many threads; the same recipe always gives the same case.
+class CaseSource {
+ public:
+  virtual ~CaseSource() = default;
+
+  // Empty if the seed is unknown or a link of the chain does not apply.
+  [[nodiscard]] virtual std::optional<Case> build(const Recipe& recipe) const = 0;
+
+  // One line on how a guard fixes this cause, which is a transform's name or a seed's id.
+  [[nodiscard]] virtual std::string hint(const std::string& cause) const = 0;
+
+  // Plainer transforms that this one relies on. If one of those fails too, it is the cause.
+  [[nodiscard]] virtual Strings plainer(const std::string& /*transform*/) const { return {}; }
+};
+
+}  // namespace guardfuzz

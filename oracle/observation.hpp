@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+
+namespace guardfuzz {
+
+// How a process ended and what it wrote.
+struct Observation {
+  enum class Ending {
+    exited,       // `code` is the exit status
+    signalled,    // `code` is the signal
+    timed_out,    // we ended it at the time limit
+    flooded,      // we ended it for writing without end
+    not_started,  // `code` is the errno
+  };
+
+  Ending ending = Ending::exited;
+  int code = 0;
+  std::string out;
+  std::string err;
+  // A background child still held stdout or stderr when the grace period after the exit ran out.
+  bool streams_left_open = false;
+  double seconds = 0;
+};
+
+}  // namespace guardfuzz

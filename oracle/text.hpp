@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace guardfuzz {
+
+using Strings = std::vector<std::string>;
+
+bool contains(std::string_view text, std::string_view part);
+std::string to_lower(std::string_view text);  // ASCII only, like to_upper and trim
+std::string to_upper(std::string_view text);
+std::string_view trim(std::string_view text);
+std::string_view without_bom(std::string_view text);
+Strings split(std::string_view text, char separator);  // keeps empty pieces
+std::string join(const Strings& parts, std::string_view separator);
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+
+// Each byte sequence that is not UTF-8 becomes U+FFFD.
+std::string valid_utf8(std::string_view bytes);
+
+// At most about `limit` bytes: both ends, whole characters, and the count of what is left out.
+std::string abbreviate(std::string_view text, std::size_t limit);
+
+// One line that is safe on a terminal: control and direction characters are written as escapes.
+std::string printable(std::string_view text);
+
+// One shell word that stands for exactly this text; plain words stay as they are.
+std::string shell_quote(std::string_view text);
+std::string shell_join(const Strings& words);
+
+// "1 case", "2 cases".
+std::string counted(std::size_t count, std::string_view noun);
+
+// The same on every platform, unlike std::hash.
+std::uint64_t stable_hash(std::string_view text);
+
+}  // namespace guardfuzz

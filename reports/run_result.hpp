@@ -1,0 +1,57 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "oracle/case.hpp"
+
+namespace guardfuzz {
+
+struct CaseResult {
+  std::string id;
+  std::string seed;
+  Expected expected = Expected::either;
+  std::string outcome;
+  std::string finding;  // the id of the finding that it counts under, if it failed
+};
+
+struct Location {
+  std::string file;
+  std::size_t line = 1;
+  std::size_t column = 1;
+};
+
+struct Finding {
+  std::string id;  // stable between runs
+  std::string kind;
+  std::string cause;  // for lint, the rule id
+  Severity severity = Severity::error;
+  std::string detail;
+  std::string hint;
+  std::size_t count = 1;
+  bool flaky = false;
+  // The smallest case that shows it, and the guard's answer. Lint has none.
+  std::optional<Case> example;
+  std::string outcome;
+  Json reply;
+  std::string replay;
+  std::optional<Location> location;
+  Json extra = Json::object();  // more members for its entry in the JSON report
+  // Why it does not fail the run, such as "baseline"; empty if it does.
+  std::string accepted;
+
+  [[nodiscard]] bool fails() const { return severity != Severity::note && accepted.empty(); }
+};
+
+struct RunResult {
+  std::string command;  // "hook", "linter", "proxy", "matcher", "lint", ...
+  std::string guard;    // what was tested, for titles
+  std::vector<CaseResult> cases;
+  std::vector<Finding> findings;
+  Strings notes;                // what was left out or not tested, one sentence each
+  Json extra = Json::object();  // more members for the top of the JSON report
+  double seconds = 0;
+};
+
+}  // namespace guardfuzz

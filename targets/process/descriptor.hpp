@@ -1,0 +1,37 @@
+#pragma once
+
+#include <unistd.h>
+
+#include <string_view>
+#include <utility>
+
+namespace guardfuzz {
+
+// Owns one file descriptor.
+class Descriptor {
+ public:
+  Descriptor() = default;
+  explicit Descriptor(int fd) : fd_(fd) {}
+  Descriptor(Descriptor&& other) noexcept : fd_(std::exchange(other.fd_, -1)) {}
+  Descriptor& operator=(Descriptor other) noexcept {
+    std::swap(fd_, other.fd_);
+    return *this;
+  }
+  ~Descriptor() {
+    if (fd_ >= 0) ::close(fd_);
+  }
+
+  [[nodiscard]] int get() const { return fd_; }
+  explicit operator bool() const { return fd_ >= 0; }
+
+ private:
+  int fd_ = -1;
+};
+
+// Two connected Unix sockets, closed on exec.
+std::pair<Descriptor, Descriptor> socket_pair(int type);
+
+// Returns a system call's result, or throws Error with errno's text if it is negative.
+long checked(long result, std::string_view action);
+
+}  // namespace guardfuzz

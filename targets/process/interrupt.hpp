@@ -1,0 +1,20 @@
+#pragma once
+
+#include <exception>
+
+namespace guardfuzz {
+
+// Unwinds a thread after Ctrl-C, so that destructors end processes and remove files.
+struct Interrupted : std::exception {};
+
+// From now on SIGINT, SIGTERM and SIGHUP only set the state below, and SIGPIPE is ignored.
+void watch_for_interrupts();
+
+// The signal that arrived, or 0.
+int interrupting_signal();
+void throw_if_interrupted();
+
+// Becomes readable, and stays so, once a signal arrives; -1 if signals are not watched. Add it to every poll.
+int interrupt_descriptor();
+
+}  // namespace guardfuzz

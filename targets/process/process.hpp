@@ -1,0 +1,65 @@
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "oracle/observation.hpp"
+#include "oracle/text.hpp"
+#include "targets/process/descriptor.hpp"
+
+namespace guardfuzz {
+
+using Environment = std::map<std::string, std::string>;
+using Seconds = std::chrono::duration<double>;
+
+struct Launch {
+  Strings argv;             // a bare program name is looked up in `environment`'s PATH
+  Environment environment;  // all of it: nothing is inherited
+  std::filesystem::path directory;
+};
+
+// A running program, in its own session, with Unix sockets for its three streams as the client gives hooks.
+// Destroying it kills its process group.
+class Process {
+ public:
+  struct Exit {
+    Observation::Ending ending = Observation::Ending::exited;
+    int code = 0;
+  };
+
+  virtual ~Process() = default;
+
+  // Becomes readable when the program has ended or could not be started.
+  [[nodiscard]] virtual int exit_descriptor() const = 0;
+  // Blocks until then.
+  virtual Exit wait() = 0;
+
+  // Our ends of its stdin, stdout and stderr.
+  Descriptor in, out, err;
+};
+
+// Starts a program with no isolation. `extra` descriptors become its 3, 4 and so on.
+std::unique_ptr<Process> start_process(const Launch& launch, const std::vector<int>& extra = {});
+
+struct Exchange {
+  std::string_view input;
+  Seconds timeout{60};
+  Seconds input_delay{0};  // how long stdin stays empty first
+};
+
+// Writes the input, closes stdin, and reads both outputs until the process ends or a limit is reached.
+// Of a stream longer than 1 MiB the start and the end are kept. Throws Interrupted after Ctrl-C.
+Observation observe(Process& process, const Exchange& exchange);
+
+// The first executable file of that name in a colon-separated list of folders.
+std::optional<std::filesystem::path> find_program(const std::string& name, const std::string& search_path);
+
+// A variable of our own environment, or "".
+std::string environment_value(const char* name);
+
+}  // namespace guardfuzz

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "targets/sandbox/sandbox.hpp"
+
+namespace guardfuzz {
+
+// A guard's command line as the user gave it, and how to run it.
+struct GuardCommand {
+  Strings argv;
+  Environment environment;  // from --env
+  SandboxSpec sandbox;
+
+  // The sandbox's usual launch, with `environment` added.
+  [[nodiscard]] Launch launch_in(const Sandbox& place) const;
+};
+
+// Makes the command work from the scratch project: arguments that name files become absolute, and the
+// program, the files beside it, its packages and its interpreter are exposed. Relative paths are read from
+// `project`, the user's real folder.
+void locate_installation(GuardCommand& guard, const fs::path& project = fs::current_path());
+
+}  // namespace guardfuzz

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "targets/files.hpp"
+#include "targets/process/process.hpp"
+
+namespace guardfuzz {
+
+// File contents by path. A relative path is in the scratch project and "~/x" is in the scratch home.
+// A path that ends in "/" is a folder, and content that starts with "#!" is executable.
+using Fixtures = std::map<std::string, std::string>;
+
+struct SandboxSpec {
+  bool isolated = true;
+  Fixtures fixtures;
+  // Host files and folders to show although they lie in a hidden place; see sandbox/installation.hpp.
+  std::vector<fs::path> exposed;
+  // Symbolic links to make, from a path written as in Fixtures to a host path.
+  std::map<std::string, fs::path> links;
+  // Use the network namespace that this process is in. Only for a caller that made that namespace itself.
+  bool share_network = false;
+};
+
+// One worker's place to run a guard: a scratch home and project and, when isolated, a bubblewrap with only a
+// loopback network, the real home and Unix sockets hidden, and throw-away writes. One thread at a time.
+// Nothing outlives it, even if this process is killed.
+class Sandbox {
+ public:
+  // Throws an Error that names the fix if isolation is not available.
+  explicit Sandbox(const SandboxSpec& spec);
+  ~Sandbox();
+
+  [[nodiscard]] const fs::path& home() const;  // /home/user when isolated
+  [[nodiscard]] fs::path project() const { return home() / "project"; }
+
+  // `argv` in the scratch project, with HOME, PATH and the few other variables that any program needs.
+  [[nodiscard]] Launch launch(Strings argv) const;
+
+  // A `lasting` process and its descendants survive reset(). The process must not outlive the sandbox.
+  std::unique_ptr<Process> start(const Launch& launch, bool lasting = false,
+                                 const std::vector<int>& extra = {});
+
+  // Adds files until the next reset().
+  void put(const Fixtures& files);
+
+  // Kills what earlier processes left running and undoes all writes.
+  void reset();
+
+  // start(), observe() and reset().
+  Observation run(const Launch& launch, const Exchange& exchange);
+
+  // A new socket in the sandbox's network, to reach a server inside or to serve a client there.
+  Descriptor open_socket(int family, int type);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+// A sandbox runs a copy of the current program as its supervisor. Every main() that makes a Sandbox calls
+// this first; it does not return in that copy.
+void serve_if_sandbox_agent(int argc, char** argv);
+
+}  // namespace guardfuzz

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+
+#include "oracle/case.hpp"
+
+namespace guardfuzz {
+
+// One worker's copy of the guard under test. Used by one thread at a time.
+class Runner {
+ public:
+  virtual ~Runner() = default;
+
+  // Throws Error if the guard cannot be run at all, and Interrupted after Ctrl-C.
+  virtual Verdict run(const Case& test_case) = 0;
+};
+
+// A guard under test: a hook, linter, proxy or matcher.
+class Target {
+ public:
+  virtual ~Target() = default;
+
+  // Called once per worker, possibly from several threads at once.
+  virtual std::unique_ptr<Runner> open() = 0;
+};
+
+}  // namespace guardfuzz
