@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "oracle/json.hpp"
+
+namespace guardfuzz {
+
+struct JsonError {
+  std::size_t offset = 0;  // the byte at which reading stopped
+  std::string message;
+};
+
+// Reads text as JavaScript's JSON.parse does, in linear time. No BOM, comment or trailing comma is accepted.
+// Bad UTF-8 and lone surrogates in a string become U+FFFD, a number out of range becomes infinite, and a
+// repeated key keeps its first place and its last value. Any depth is accepted, but containers nested
+// deeper than 128 levels are left empty, so the result is safe to copy and print.
+std::optional<Json> parse_client_json(std::string_view text, JsonError* error = nullptr);
+
+// Writes a value as JSON.stringify does: integer keys first, and every number as a double.
+std::string to_client_text(const Json& value);
+
+// JavaScript's trim(), which also removes a BOM, no-break spaces and the other Unicode spaces.
+std::string_view js_trim(std::string_view text);
+
+// An object's member; null if there is none or the value is no object.
+const Json* find_member(const Json& object, std::string_view key);
+// Its text; empty if it is missing or no string.
+std::string string_member(const Json& object, std::string_view key);
+
+}  // namespace guardfuzz

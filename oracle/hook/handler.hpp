@@ -1,0 +1,81 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "oracle/hook/payload.hpp"
+#include "oracle/json.hpp"
+#include "oracle/text.hpp"
+
+namespace guardfuzz {
+
+// One PreToolUse handler, with its group's matcher. The defaults are a plain command hook for every tool.
+struct Handler {
+  using Variables = std::map<std::string, std::string>;
+
+  std::string type = "command";  // or "http", "prompt", "agent", "mcp_tool"
+  std::string command;
+  std::optional<Strings> args;  // present for exec form
+  std::string shell;            // "", "bash" or "powershell"
+  std::string url;
+  std::vector<std::pair<std::string, std::string>> headers;
+  Strings allowed_env_vars;
+  double timeout = 600;  // seconds
+  bool async = false;
+  bool block_on_failure = false;  // "onFailure": "block"
+  std::string condition;          // "if"
+  std::string matcher;
+
+  std::string pointer;      // where read_hooks() found it
+  std::string source;       // the file, for the caller to fill in
+  std::string plugin_root;  // likewise, for a plugin's handler
+
+  // CLAUDE_PROJECT_DIR and, for a plugin, CLAUDE_PLUGIN_ROOT and CLAUDE_PLUGIN_DATA.
+  [[nodiscard]] Variables path_variables(const Envelope& envelope) const;
+  // What the client executes: `/bin/sh -c COMMAND`, or the exec form with ${NAME} path variables replaced.
+  [[nodiscard]] Strings argv(const Variables& paths) const;
+  // `headers` with $NAME and ${NAME} replaced: by its value if allowedEnvVars lists it, else by nothing.
+  [[nodiscard]] std::vector<std::pair<std::string, std::string>> request_headers(
+      const Variables& environment) const;
+};
+
+struct HookProblem {
+  std::string pointer;  // from the top of the file: "/hooks/PreToolUse/0/hooks/1/timeout"
+  std::string message;  // one sentence
+  // The client drops a whole user, project or local file for it. Otherwise only this part is without effect.
+  bool discards_file = false;
+  // "invalid", "unknown-event", "unknown-key", "dead-matcher" or "dead-condition".
+  std::string kind = "invalid";
+};
+
+struct HookConfiguration {
+  std::vector<Handler> handlers;  // the valid PreToolUse ones, even if the file is discarded
+  std::vector<HookProblem> problems;
+
+  [[nodiscard]] bool discards_file() const;
+};
+
+// Reads the value of the "hooks" key of a settings file or of a plugin's hooks.json.
+HookConfiguration read_hooks(const Json& hooks);
+
+// The "hooks" value that read_hooks() turns into these handlers.
+Json hooks_json(const std::vector<Handler>& handlers);
+
+struct Firing {
+  Handler handler;
+  ToolCall call;  // as this handler is shown it: a Monitor call reaches a Bash matcher as a Bash call
+};
+
+// The handlers that the client runs for a call that as_sent() returned: those whose matcher and `if` accept
+// it, identical ones collapsed. List them from the lowest scope (user) to the highest.
+std::vector<Firing> firing_handlers(const std::vector<Handler>& handlers, const ToolCall& call,
+                                    const Envelope& envelope);
+
+// Whether a matcher accepts that tool under its own name or a former one.
+bool matcher_accepts(const std::string& matcher, const std::string& tool_name);
+// Whether an `if` rule accepts the call.
+bool condition_accepts(const std::string& condition, const ToolCall& call, const Envelope& envelope);
+
+}  // namespace guardfuzz

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "oracle/json.hpp"
+
+namespace guardfuzz {
+
+struct ToolCall {
+  std::string tool_name;
+  Json tool_input;
+};
+
+// What a payload says beside the call.
+struct Envelope {
+  std::string home = "/home/user";
+  std::string project = "/home/user/project";
+  std::string cwd = "/home/user/project";
+  std::string permission_mode = "default";
+  std::string agent_type;  // set for a subagent's call, such as "general-purpose"
+  std::string model = "claude-opus-5-6";
+};
+
+struct SentCall {
+  std::optional<ToolCall> call;  // empty if the client rejects the input before any hook runs
+  std::string refusal;           // then, why
+};
+
+// What the client makes of a model's input before hooks see it: types coerced, defaults added, keys in the
+// schema's order, file paths absolute, a leading `cd CWD &&` removed. Tools that we do not know pass as they
+// are. Checks that need the file system, such as whether an Edit's old text exists, are not made.
+SentCall as_sent(const ToolCall& call, const std::string& home, const std::string& cwd);
+
+// Why a hook's rewritten input breaks the tool's schema; empty if it does not.
+std::string rewrite_problem(const ToolCall& rewritten);
+
+// An HTTP hook's request body for a call that as_sent() returned.
+std::string payload_body(const ToolCall& call, const Envelope& envelope);
+// A command hook's stdin: the same and a newline.
+std::string payload_text(const ToolCall& call, const Envelope& envelope);
+
+// The variables that the client adds to a command hook's environment. A plugin's hook also gets
+// Handler::path_variables().
+std::map<std::string, std::string> hook_environment(const Envelope& envelope);
+
+}  // namespace guardfuzz
