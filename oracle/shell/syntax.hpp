@@ -19,6 +19,7 @@ struct Token {
 };
 
 // Empty if a quote, substitution or here-document is left open. Substitutions stay inside their word.
+// A here-document follows its line's newline and runs to the end of its delimiter; its literal is the body.
 std::optional<std::vector<Token>> tokenize(std::string_view command);
 
 }  // namespace guardfuzz::shell
