@@ -1,0 +1,49 @@
+#include "harness/cli/scope_options.hpp"
+
+#include "oracle/error.hpp"
+#include "targets/settings_files.hpp"
+
+namespace guardfuzz {
+
+Options ScopeOptions::options() {
+  Options table;
+  for (const auto scope : {Scope::user, Scope::project, Scope::local, Scope::flag, Scope::managed}) {
+    const std::string name(name_of(scope));
+    table.push_back(
+        {name, "FILE",
+         fmt::format("read FILE as {}, and not the usual places",
+                     scope == Scope::flag ? "the file of `claude --settings`" : name + " settings"),
+         [this, scope](const std::string& path) { files.emplace_back(scope, path); },
+         scope == Scope::managed ? Option::Count::many : Option::Count::once});
+  }
+  table.push_back({"claude-version", "VERSION",
+                   fmt::format("behave as this release of Claude Code (default {})", measured_version.text()),
+                   [this](const std::string& text) { client.version = ClientVersion::parse(text); }});
+  table.push_back(
+      {"platform", "NAME", "behave as on linux (the default), wsl or macos", [this](const std::string& text) {
+         const auto name = to_lower(trim(text));
+         if (name != "linux" && name != "wsl" && name != "macos") {
+           throw Error("'{}' is not one of linux, wsl, macos", text);
+         }
+         client.platform = name == "macos" ? Platform::macos : Platform::linux_or_wsl;
+       }});
+  return table;
+}
+
+Settings ScopeOptions::load() const {
+  if (files.empty()) return Settings(find_settings_sources(SettingsPlaces::usual()), client);
+  std::vector<SettingsSource> sources;
+  sources.reserve(files.size());
+  for (const auto& [scope, path] : files) sources.push_back(read_settings_source(scope, path));
+  return Settings(sources, client);
+}
+
+fs::path ScopeOptions::project_folder() const {
+  for (const auto& [scope, path] : files) {
+    const auto folder = fs::absolute(path).lexically_normal().parent_path();
+    if (is_repository(scope) && folder.filename() == ".claude") return folder.parent_path();
+  }
+  return fs::current_path();
+}
+
+}  // namespace guardfuzz

@@ -1,0 +1,74 @@
+#include "oracle/host/address.hpp"
+
+#include <arpa/inet.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace guardfuzz {
+namespace {
+
+constexpr std::size_t ipv4_offset = 12;
+
+Address ipv4_at(const Address::Bytes& bytes, std::size_t offset) {
+  std::uint32_t value = 0;
+  for (std::size_t i = 0; i < 4; ++i) value = value << 8U | bytes.at(offset + i);
+  return Address(value);
+}
+
+}  // namespace
+
+Address::Address(std::uint32_t ipv4) {
+  bytes_[10] = bytes_[11] = 0xFF;
+  for (std::size_t i = 0; i < 4; ++i) bytes_.at(15 - i) = static_cast<std::uint8_t>(ipv4 >> (8 * i));
+}
+
+std::optional<Address> Address::parse(std::string_view text) {
+  std::array<char, INET6_ADDRSTRLEN> terminated{};
+  if (text.size() >= terminated.size() || text.find('\0') != std::string_view::npos) return std::nullopt;
+  std::ranges::copy(text, terminated.begin());
+  const bool ipv6 = text.find(':') != std::string_view::npos;
+  Bytes bytes{};
+  if (inet_pton(ipv6 ? AF_INET6 : AF_INET, terminated.data(), bytes.data()) != 1) return std::nullopt;
+  return ipv6 ? Address(bytes) : ipv4_at(bytes, 0);
+}
+
+bool Address::is_ipv4() const { return *this == ipv4_at(bytes_, ipv4_offset); }
+
+// inet_ntop would write ::1:443 as ::0.1.4.67, which no URL parser does.
+std::string Address::text() const {
+  if (is_ipv4()) return fmt::format("{}.{}.{}.{}", bytes_[12], bytes_[13], bytes_[14], bytes_[15]);
+  std::array<unsigned, 8> groups{};
+  auto* gap = groups.end();
+  auto* gap_end = groups.end();
+  for (std::ptrdiff_t i = 0, zeros = 0; i < 8; ++i) {
+    groups.at(i) = bytes_.at(2 * i) * 256U + bytes_.at(2 * i + 1);
+    zeros = groups.at(i) == 0 ? zeros + 1 : 0;
+    if (zeros > 1 && zeros > gap_end - gap) {
+      gap_end = groups.begin() + i + 1;
+      gap = gap_end - zeros;
+    }
+  }
+  return fmt::format("{:x}{}{:x}", fmt::join(groups.begin(), gap, ":"),
+                     gap == gap_end ? "" : "::", fmt::join(gap_end, groups.end(), ":"));
+}
+
+bool Address::is_in(const Address& network, unsigned bits) const {
+  if (network.is_ipv4()) bits += 8 * ipv4_offset;
+  const unsigned whole = bits / 8;
+  return std::equal(bytes_.begin(), bytes_.begin() + whole, network.bytes_.begin()) &&
+         (bits % 8 == 0 || (bytes_.at(whole) ^ network.bytes_.at(whole)) >> (8 - bits % 8) == 0);
+}
+
+std::optional<Address> Address::embedded_ipv4() const {
+  static const Address six_to_four = *parse("2002::");
+  static const Address nat64 = *parse("64:ff9b::");
+  static const Address translated = *parse("::ffff:0:0:0");
+  static const Address zero = *parse("::");
+  if (is_in(six_to_four, 16)) return ipv4_at(bytes_, 2);
+  const bool compatible = is_in(zero, 96) && !is_in(zero, 127);
+  if (compatible || is_in(nat64, 96) || is_in(translated, 96)) return ipv4_at(bytes_, ipv4_offset);
+  return std::nullopt;
+}
+
+}  // namespace guardfuzz

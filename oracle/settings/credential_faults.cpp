@@ -1,0 +1,58 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "oracle/client_json.hpp"
+#include "oracle/settings/validation.hpp"
+
+namespace guardfuzz {
+namespace {
+
+bool is_credential_variable_name(std::string_view name) {
+  const auto is_word = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+  return !name.empty() && std::isdigit(static_cast<unsigned char>(name.front())) == 0 &&
+         std::ranges::all_of(name, is_word);
+}
+
+}  // namespace
+
+std::vector<SettingsProblem> credential_faults(const Json& entry, bool is_file, const ClientModel& client) {
+  std::vector<SettingsProblem> faults;
+  const auto fault = [&](const std::string& key, std::string message, std::string advice) {
+    faults.push_back({"invalid-value", "/" + key, std::move(message), std::move(advice)});
+  };
+  const auto has = [&](std::string_view key) {
+    const auto* const member = find_member(entry, key);
+    return member != nullptr && !member->is_null();
+  };
+  if (!is_file && has("name") && !is_credential_variable_name(string_member(entry, "name"))) {
+    fault("name", "This is not the name of a variable.",
+          "Give only the name: letters, digits and _, with no digit first.");
+  }
+  if (string_member(entry, "mode") != "mask") return faults;
+  if (is_file && client.version < since::file_masks) {
+    faults.push_back({"too-new", "/mode",
+                      fmt::format("Claude Code {} cannot mask files.", client.version.text()),
+                      fmt::format("Use {} or later, or \"deny\".", since::file_masks.text())});
+  }
+  if (is_file && string_member(entry, "path").ends_with('/')) {
+    fault("path", "A mask takes one file, not a folder.", "Name the file, or use \"deny\".");
+  }
+  // EXTRACT
+  if (has("maskClaims")) {
+    const auto& claims = entry.at("maskClaims");
+    if (!has("decode")) fault("maskClaims", "maskClaims needs decode.", R"(Add "decode": "jwt".)");
+    if (claims.empty() || std::ranges::any_of(claims, [](const Json& claim) { return claim == Json(""); })) {
+      fault("maskClaims", "maskClaims must name claims.", "Name one, or remove the key.");
+    }
+  }
+  if (!is_file && has("decode")) {
+    if (has("extract")) fault("extract", "A variable cannot have both extract and decode.", "Remove one.");
+    if (has("onExtractNoMatch") && string_member(entry, "onExtractNoMatch") != "warn") {
+      fault("onExtractNoMatch", "A variable with decode cannot have onExtractNoMatch.", "Remove one.");
+    }
+  }
+  return faults;
+}
+
+}  // namespace guardfuzz

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "oracle/hook/handler.hpp"
+#include "oracle/json.hpp"
+#include "oracle/settings/source_map.hpp"
+#include "oracle/settings/version.hpp"
+
+namespace guardfuzz {
+
+// From the lowest precedence to the highest. `flag` is the file given to `claude --settings`.
+enum class Scope { user, project, local, flag, managed };
+
+std::string_view name_of(Scope scope);
+// Project and local files come with a repository, so the client trusts them less.
+constexpr bool is_repository(Scope scope) { return scope == Scope::project || scope == Scope::local; }
+
+struct SettingsSource {
+  Scope scope = Scope::user;
+  std::string path;  // for messages
+  std::string bytes;
+};
+
+// Something that the client cannot use, or does not use as it is written. It never quotes a secret.
+struct SettingsProblem {
+  std::string rule;  // the lint rule's id
+  std::string pointer;
+  std::string message;    // what is wrong and what follows, in whole sentences
+  std::string advice;     // what to do, if `corrected` does not say it
+  std::string corrected;  // the JSON text to write in its place, if there is one
+  bool fatal = false;     // it costs the whole file
+  Position position;
+};
+
+// One settings file as the client reads it.
+struct SettingsFile {
+  enum class Fate { loaded, discarded, stops_startup };
+
+  static constexpr std::size_t client_size_limit = std::size_t{2} << 20U;
+  static constexpr std::size_t size_limit = std::size_t{32} << 20U;
+
+  Scope scope = Scope::user;
+  std::string path;
+  Fate fate = Fate::loaded;
+  Json written = Json::object();
+  // What counts if the file is loaded: `written`, with null for each part that is invalid or that the client
+  // ignores in this scope or version, and with a managed file's coerced values.
+  Json content = Json::object();
+  std::vector<Handler> handlers;  // its valid PreToolUse handlers
+  std::vector<SettingsProblem> problems;
+  SourceMap positions;
+
+  // "PATH:LINE".
+  [[nodiscard]] std::string where(std::string_view pointer) const;
+  // "PATH:LINE: what is wrong, and what follows" for a file that is not loaded; otherwise empty.
+  [[nodiscard]] std::string why_not_loaded() const;
+};
+
+// Throws Error, naming the file, only past our own limits of size and nesting.
+SettingsFile read_settings_file(const SettingsSource& source, const ClientModel& client = {});
+
+}  // namespace guardfuzz

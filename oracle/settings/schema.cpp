@@ -1,0 +1,247 @@
+#include "oracle/settings/schema.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "oracle/text.hpp"
+
+namespace guardfuzz {
+namespace schema_table {
+
+using enum KeySchema::Shape;
+constexpr auto trusted = KeySchema::Reach::trusted;
+constexpr auto managed = KeySchema::Reach::managed;
+
+void add(KeySchema& parent, std::string_view keys, const KeySchema& schema) {
+  for (const auto& key : split(keys, ' ')) parent.members[key] = schema;
+}
+
+KeySchema holding(KeySchema container, const KeySchema& each) {
+  container.members["*"] = each;
+  return container;
+}
+
+KeySchema strings() { return holding({list}, {string}); }
+
+KeySchema network() {
+  KeySchema tls{.shape = object, .reach = trusted};
+  add(tls, "caCertPath caKeyPath", {filled_string});
+  add(tls, "excludeDomains extraCaCertPaths", strings());
+
+  KeySchema keys{object};
+  add(keys, "allowedDomains deniedDomains allowUnixSockets allowMachLookup", strings());
+  add(keys, "strictAllowlist",
+      {.shape = boolean, .reach = trusted, .first_version = since::strict_allowlist, .lock = true});
+  add(keys, "allowManagedDomainsOnly", {.shape = boolean, .reach = managed, .lock = true});
+  add(keys, "allowAllUnixSockets allowLocalBinding", {.shape = boolean, .lock = false});
+  add(keys, "httpProxyPort socksProxyPort", {number});
+  add(keys, "tlsTerminate", tls);
+  return keys;
+}
+
+KeySchema credentials() {
+  KeySchema variable{object};
+  add(variable, "mode", {.shape = choice, .choices = "deny mask", .required = true});
+  add(variable, "injectHosts maskClaims", strings());
+  add(variable, "extract", {string});
+  add(variable, "onExtractNoMatch", {choice, "warn deny error"});
+  add(variable, "decode", {choice, "jwt"});
+  KeySchema file = variable;
+  add(variable, "name", {.shape = string, .required = true});
+  add(file, "path", {.shape = filled_string, .required = true});
+  add(file, "maskDuplicates", {boolean});
+  KeySchema pair{object};
+  add(pair, "accessKeyIdVar secretAccessKeyVar", {.shape = string, .required = true});
+  KeySchema signing{object};
+  add(signing, "streaming presigned sigv4a", {choice, "deny passthrough"});
+
+  KeySchema keys{object};
+  add(keys, "envVars", holding({list}, variable));
+  add(keys, "files", holding({list}, file));
+  add(keys, "awsPairs", holding({list}, pair));
+  add(keys, "sigv4", signing);
+  add(keys, "allowPlaintextInject", {.shape = boolean, .reach = trusted, .lock = false});
+  add(keys, "preset", {choice, "standard none", trusted, since::hidden_credentials});
+  return keys;
+}
+
+KeySchema sandbox() {
+  KeySchema filesystem{object};
+  add(filesystem, "allowRead denyRead allowWrite denyWrite", strings());
+  add(filesystem, "allowManagedReadPathsOnly", {.shape = boolean, .reach = managed, .lock = true});
+  add(filesystem, "disabled", {.shape = boolean, .reach = trusted, .lock = false});
+  KeySchema ripgrep{object};
+  add(ripgrep, "command", {.shape = string, .required = true});
+  add(ripgrep, "args", strings());
+
+  KeySchema keys{object};
+  add(keys, "enabled", {.shape = boolean, .lock = true});
+  add(keys, "failIfUnavailable", {boolean});
+  add(keys,
+      "autoAllowBashIfSandboxed allowUnsandboxedCommands enableWeakerNestedSandbox allowAppleEvents "
+      "enableWeakerNetworkIsolation allowNestedUserNamespaces allowNewRepositories",
+      {.shape = boolean, .lock = false});
+  add(keys, "excludedCommands", strings());
+  add(keys, "ignoreViolations", holding({object}, strings()));
+  add(keys, "windows", {object});
+  add(keys, "ripgrep", ripgrep);
+  add(keys, "network", network());
+  add(keys, "filesystem", filesystem);
+  add(keys, "credentials", credentials());
+  return keys;
+}
+
+KeySchema permissions() {
+  KeySchema keys{object};
+  add(keys, "allow ask deny", holding({list}, {.shape = string, .lenient = true}));
+  add(keys, "additionalDirectories", strings());
+  add(keys, "defaultMode", {choice, "default manual acceptEdits plan auto dontAsk bypassPermissions"});
+  add(keys, "disableBypassPermissionsMode disableAutoMode", {choice, "disable"});
+  add(keys, "blockReadsOutsideWorkingDirectories", {boolean});
+  return keys;
+}
+
+// These have nothing to do with the sandbox, but a wrong type in one of them discards the file all the same.
+void add_other_keys(KeySchema& keys) {
+  add(keys,
+      "$schema advisorModel agent apiKeyHelper autoMemoryDirectory awsAuthRefresh awsCredentialExport "
+      "claudeMd "
+      "gcpAuthRefresh language minimumVersion model otelHeadersHelper outputStyle plansDirectory "
+      "pluginTrustMessage proxyAuthHelper prUrlTemplate requiredMaximumVersion requiredMinimumVersion",
+      {string});
+  add(keys,
+      "alwaysThinkingEnabled autoCompactEnabled autoDreamEnabled autoMemoryEnabled autoScrollEnabled "
+      "awaySummaryEnabled fastMode forceRemoteSettingsRefresh includeCoAuthoredBy includeGitInstructions "
+      "prefersReducedMotion promptSuggestionEnabled respectGitignore showClearContextOnPlanAccept "
+      "showThinkingSummaries showTurnDuration spinnerTipsEnabled syntaxHighlightingDisabled "
+      "terminalProgressBarEnabled terminalTitleFromRename todoFeatureEnabled verbose voiceEnabled "
+      "wslInheritsWindowsSettings",
+      {boolean});
+  add(keys,
+      "allowManagedMcpServersOnly channelsEnabled disableAgentView disableBundledSkills disableRemoteControl "
+      "disableSkillShellExecution disableWorkflows enableAllProjectMcpServers enforceAvailableModels "
+      "fastModePerSessionOptIn fileCheckpointingEnabled skipAutoPermissionPrompt "
+      "skipDangerousModePermissionPrompt skipWebFetchPreflight useAutoModeDuringPlan",
+      {.shape = boolean, .nullable = true});
+  add(keys,
+      "allowedHttpHookUrls availableModels claudeMdExcludes companyAnnouncements fallbackModel "
+      "httpHookAllowedEnvVars",
+      strings());
+  add(keys, "disabledMcpjsonServers enabledMcpjsonServers forceLoginOrgUUID",
+      holding({string_or_list}, {string}));
+  add(keys, "allowedChannelPlugins sshConfigs", holding({list}, {object}));
+  add(keys, "blockedMarketplaces strictKnownMarketplaces",
+      holding({.shape = list, .nullable = true}, {object}));
+  add(keys, "allowedMcpServers deniedMcpServers", {.shape = list, .lenient = true});
+  add(keys, "extraKnownMarketplaces", {.shape = object, .lenient = true});
+  add(keys, "autoMode env pluginConfigs remote spinnerVerbs voice worktree", {object});
+  add(keys, "modelOverrides", holding({object}, {string}));
+  add(keys, "enabledPlugins", holding({object}, {boolean_or_list}));
+  add(keys, "skillOverrides", holding({object}, {choice, "on name-only user-invocable-only off"}));
+  add(keys, "cleanupPeriodDays skillListingMaxDescChars", {count});
+  add(keys, "feedbackSurveyRate skillListingBudgetFraction", {fraction});
+  add(keys, "autoUpdatesChannel", {choice, "latest stable rc"});
+  add(keys, "defaultShell", {choice, "bash powershell"});
+  add(keys, "parentSettingsBehavior", {choice, "first-wins merge"});
+  add(keys, "tui", {choice, "default fullscreen"});
+  add(keys, "disableAutoMode", {.shape = choice, .choices = "disable", .nullable = true});
+  add(keys, "teammateMode", {.shape = choice, .choices = "auto tmux iterm2 in-process", .lenient = true});
+
+  KeySchema attribution{boolean_or_object};
+  add(attribution, "commit pr", {string});
+  add(keys, "attribution", attribution);
+  KeySchema command{object};
+  add(command, "type", {.shape = choice, .choices = "command", .required = true});
+  add(command, "command", {.shape = string, .required = true});
+  add(keys, "fileSuggestion", command);
+  add(command, "padding", {number});
+  add(keys, "statusLine", command);
+}
+
+KeySchema top() {
+  KeySchema keys{object};
+  add(keys, "sandbox", sandbox());
+  add(keys, "permissions", permissions());
+  add(keys, "hooks", {any});  // read_hooks() judges it
+  add(keys, "disableAllHooks", {boolean});
+  add(keys, "allowManagedHooksOnly allowManagedPermissionRulesOnly",
+      {.shape = boolean, .reach = managed, .lock = true, .nullable = true});
+  add_other_keys(keys);
+  return keys;
+}
+
+}  // namespace schema_table
+
+const KeySchema& settings_schema() {
+  static const KeySchema schema = schema_table::top();
+  return schema;
+}
+
+const KeySchema* KeySchema::member(std::string_view key) const {
+  auto found = members.find(key);
+  if (found == members.end()) found = members.find("*");
+  return found == members.end() ? nullptr : &found->second;
+}
+
+bool KeySchema::accepts(const Json& value) const {
+  if (value.is_null() && nullable) return true;
+  const double amount = value.is_number() ? value.get<double>() : std::nan("");
+  switch (shape) {
+    case Shape::any:
+      return true;
+    case Shape::boolean:
+      return value.is_boolean();
+    case Shape::number:
+      return std::isfinite(amount);
+    case Shape::count:
+      return std::isfinite(amount) && amount >= 1 && std::floor(amount) == amount;
+    case Shape::fraction:
+      return amount >= 0 && amount <= 1;
+    case Shape::string:
+      return value.is_string();
+    case Shape::filled_string:
+      return value.is_string() && !value.get_ref<const std::string&>().empty();
+    case Shape::choice:
+      return value.is_string() && std::ranges::count(split(choices, ' '), value.get<std::string>()) > 0;
+    case Shape::list:
+      return value.is_array();
+    case Shape::string_or_list:
+      return value.is_string() || value.is_array();
+    case Shape::object:
+      return value.is_object();
+    case Shape::boolean_or_object:
+      return value.is_boolean() || value.is_object();
+    case Shape::boolean_or_list:
+      return value.is_boolean() || value.is_array();
+  }
+  return false;
+}
+
+std::string KeySchema::expectation() const {
+  constexpr std::array<std::string_view, 13> names{"anything",
+                                                   "true or false",
+                                                   "a number",
+                                                   "a whole number above 0",
+                                                   "a number from 0 to 1",
+                                                   "a string",
+                                                   "a string that is not empty",
+                                                   "",
+                                                   "a list",
+                                                   "a string or a list",
+                                                   "an object",
+                                                   "true, false or an object",
+                                                   "true, false or a list"};
+  if (shape == Shape::choice) return fmt::format("\"{}\"", replace_all(choices, " ", "\" or \""));
+  return std::string(names.at(static_cast<std::size_t>(shape)));
+}
+
+std::string describe_type(const Json& value) {
+  if (value.is_null()) return "null";
+  if (value.is_object()) return "an object";
+  return value.is_array() ? "a list" : fmt::format("a {}", value.type_name());
+}
+
+}  // namespace guardfuzz

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "oracle/json.hpp"
+#include "oracle/settings/version.hpp"
+
+namespace guardfuzz {
+
+// What the client requires of one key. Keys that it accepts with any value have the shape `any`.
+struct KeySchema {
+  enum class Shape {
+    any,
+    boolean,
+    number,
+    count,     // a whole number above 0
+    fraction,  // 0 to 1
+    string,
+    filled_string,
+    choice,
+    list,
+    string_or_list,
+    object,
+    boolean_or_object,
+    boolean_or_list,
+  };
+  // The scopes in which it has an effect.
+  enum class Reach { anywhere, trusted, managed };
+
+  Shape shape = Shape::any;
+  std::string_view choices;  // separated by spaces
+  Reach reach = Reach::anywhere;
+  ClientVersion first_version;
+  // The restrictive value that a managed file's invalid one becomes.
+  std::optional<bool> lock;
+  bool nullable = false;
+  bool required = false;
+  bool lenient = false;  // a bad value is dropped and the file is kept
+  // "*" stands for every item of a list, or every member of an object whose keys are free.
+  std::map<std::string, KeySchema, std::less<>> members;
+
+  [[nodiscard]] const KeySchema* member(std::string_view key) const;
+  [[nodiscard]] bool accepts(const Json& value) const;
+  [[nodiscard]] std::string expectation() const;  // "true or false"
+};
+
+// The top of a settings file. It is not complete: the client ignores keys that it does not know, and so do
+// we.
+const KeySchema& settings_schema();
+
+// "a string", "null", ...
+std::string describe_type(const Json& value);
+
+}  // namespace guardfuzz
