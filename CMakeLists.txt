@@ -14,7 +14,7 @@ include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)
 
-guardfuzz_layer(oracle PUBLIC nlohmann_json::nlohmann_json fmt::fmt Boost::headers PRIVATE PkgConfig::pcre2 PkgConfig::idn2)
+guardfuzz_layer(oracle PUBLIC nlohmann_json::nlohmann_json fmt::fmt-header-only Boost::headers PRIVATE PkgConfig::pcre2 PkgConfig::idn2)
 guardfuzz_layer(corpus)
 guardfuzz_embed(guardfuzz_corpus corpus/seeds/* corpus/fixtures.json corpus/dictionaries/* corpus/calibration/* targets/shims/* reports/assets/*)
 guardfuzz_layer(generators PUBLIC guardfuzz::oracle PRIVATE guardfuzz::corpus)

@@ -2,10 +2,7 @@
 
 #include <cstdint>
 #include <random>
-#include <string>
 #include <string_view>
-
-#include "oracle/text.hpp"
 
 namespace guardfuzz {
 
@@ -13,8 +10,7 @@ namespace guardfuzz {
 // The standard fixes the engine's output but not the distributions', so none is used.
 class Random {
  public:
-  Random(std::uint64_t seed, std::string_view label)
-      : engine_(static_cast<std::uint32_t>(stable_hash(std::to_string(seed).append(":").append(label)))) {}
+  Random(std::uint64_t seed, std::string_view label);
 
   std::size_t below(std::size_t bound) { return engine_() % bound; }
 

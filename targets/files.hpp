@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace guardfuzz {
 
@@ -16,6 +17,9 @@ void write_file(const fs::path& path, std::string_view content);
 
 // Whether `path` is `folder` or lies under it, by name alone.
 bool is_within(const fs::path& path, const fs::path& folder);
+
+// Sorted; empty if it is not a folder that can be read.
+std::vector<fs::path> entries_of(const fs::path& folder);
 
 // A new private folder, removed with all that it holds.
 class TemporaryFolder {

@@ -34,4 +34,6 @@ std::pair<Descriptor, Descriptor> socket_pair(int type);
 // Returns a system call's result, or throws Error with errno's text if it is negative.
 long checked(long result, std::string_view action);
 
+void write_all(int fd, std::string_view bytes, std::string_view action);
+
 }  // namespace guardfuzz

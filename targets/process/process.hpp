@@ -36,7 +36,7 @@ class Process {
 
   // Becomes readable when the program has ended or could not be started.
   [[nodiscard]] virtual int exit_descriptor() const = 0;
-  // Blocks until then.
+  // Blocks until then, and kills the rest of its process group.
   virtual Exit wait() = 0;
 
   // Our ends of its stdin, stdout and stderr.

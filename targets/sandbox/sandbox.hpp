@@ -23,6 +23,10 @@ struct SandboxSpec {
   std::map<std::string, fs::path> links;
   // Use the network namespace that this process is in. Only for a caller that made that namespace itself.
   bool share_network = false;
+  // IPv4 and IPv6 addresses to give the sandbox's own loopback interface.
+  Strings addresses;
+  // Read-only files by absolute path, such as /etc/hosts. Only when isolated.
+  std::map<std::string, std::string> system_files;
 };
 
 // One worker's place to run a guard: a scratch home and project and, when isolated, a bubblewrap with only a
@@ -53,7 +57,7 @@ class Sandbox {
   // start(), observe() and reset().
   Observation run(const Launch& launch, const Exchange& exchange);
 
-  // A new socket in the sandbox's network, to reach a server inside or to serve a client there.
+  // A new socket in the sandbox's network, to reach a server inside or to serve a client there, on any port.
   Descriptor open_socket(int family, int type);
 
  private:

@@ -30,7 +30,7 @@ class Workspace {
   // Runs in the project with only `environment`.
   [[nodiscard]] Observation run(const Strings& argv, std::string_view input = {}) const;
   [[nodiscard]] Observation guardfuzz(Strings arguments) const;
-  // Runs guardfuzz with "--report json=-" after the subcommand. Throws unless it exits with 0 or 1.
+  // Runs guardfuzz and returns its JSON report. Throws unless it exits with 0 or 1.
   [[nodiscard]] Json report(Strings arguments) const;
 
   Environment environment;

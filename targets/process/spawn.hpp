@@ -1,0 +1,30 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include "targets/process/process.hpp"
+
+namespace guardfuzz {
+
+// A child of this process.
+class Child : public Process {
+ public:
+  [[nodiscard]] virtual pid_t pid() const = 0;  // 0 if it did not start
+};
+
+// `descriptors` become its 0, 1, 2 and so on, and it inherits no others.
+std::unique_ptr<Child> spawn(const Launch& launch, const std::vector<int>& descriptors);
+
+// The three sockets of a process that is about to start.
+class Streams {
+ public:
+  Streams();
+  // The child's ends, then `extra`.
+  [[nodiscard]] std::vector<int> for_child(const std::vector<int>& extra) const;
+  void hand_to(Process& process);
+
+ private:
+  std::array<std::pair<Descriptor, Descriptor>, 3> pairs_;
+};
+
+}  // namespace guardfuzz

@@ -1,0 +1,318 @@
+#include "targets/sandbox/installation.hpp"
+
+#include <algorithm>
+#include <fstream>
+#include <set>
+
+#include "targets/sandbox/layout.hpp"
+
+namespace guardfuzz {
+namespace {
+
+bool path_exists(const fs::path& path) {
+  std::error_code ignored;
+  return fs::exists(path, ignored);
+}
+
+bool is_folder(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_directory(path, ignored);
+}
+
+bool is_plain_file(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored);
+}
+
+// Enough of a file to see its interpreter and what it starts. Empty for a binary.
+std::string script_text(const fs::path& path) {
+  std::string text(std::size_t{64} << 10U, '\0');
+  std::ifstream file(path, std::ios::binary);
+  text.resize(file.read(text.data(), static_cast<std::streamsize>(text.size())).gcount());
+  return text.find('\0') == std::string::npos ? text : "";
+}
+
+// The runs of characters that may be a path in a script or command.
+Strings path_like_words(std::string text) {
+  constexpr std::string_view separators = " \t\r\n\"'`;|&<>()=,:![]";
+  std::ranges::replace_if(text, [&](char c) { return separators.find(c) != std::string_view::npos; }, ' ');
+  auto words = split(text, ' ');
+  std::erase(words, "");
+  return words;
+}
+
+bool has_extension(const fs::path& path, std::initializer_list<std::string_view> extensions) {
+  return std::ranges::find(extensions, path.extension().string()) != extensions.end();
+}
+
+bool is_code(const fs::path& path) {
+  return has_extension(
+      path, {".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".bash", ".rb", ".pl", ".jq", ".awk", ".jar"});
+}
+
+// A folder whose other contents have nothing to do with a guard that lies directly in it.
+bool is_shared_folder(const fs::path& folder) {
+  if (folder == "/" || (is_hidden(folder) && !is_hidden(folder.parent_path())) ||
+      folder.parent_path() == "/home")
+    return true;
+  return std::ranges::any_of(real_homes(), [&](const fs::path& home) {
+    static const std::set<fs::path> names{".",      ".claude", ".config", ".local", ".local/share",
+                                          ".cache", ".cargo",  ".ssh",    ".aws"};
+    return names.contains(folder.lexically_relative(home));
+  });
+}
+
+class InstallationFinder {
+ public:
+  InstallationFinder(GuardCommand& guard, fs::path project) : guard_(guard), project_(std::move(project)) {
+    const auto given = guard.environment.find("PATH");
+    search_path_ = given == guard.environment.end() ? environment_value("PATH") : given->second;
+  }
+
+  void find() {
+    for (const auto& folder : split(search_path_, ':')) add_program_folder(folder);
+    for (const auto& home : real_homes()) {
+      for (const auto& library : entries_of(home / ".local/lib")) add_python_packages(library);
+    }
+    for (const auto* name : {".claude/hooks", ".claude/scripts"}) add_project_path(name);
+    for (auto& [name, value] : guard_.environment) {
+      if (name != "PATH" && name != "HOME") add_value(value);
+    }
+    for (std::size_t i = 0; i < guard_.argv.size(); ++i) {
+      auto& argument = guard_.argv[i];
+      if (i == 0 && !contains(argument, "/") && add_program(argument)) continue;
+      if (i > 0 && guard_.argv[i - 1] == "-m") add_module(argument);
+      add_argument(argument);
+    }
+  }
+
+ private:
+  // Shows one path, and what its symbolic links lead to. Returns where it really is.
+  fs::path show(const fs::path& path) {
+    fs::path walked;
+    for (auto part = path.begin(); part != path.end(); ++part) {
+      walked = (walked / *part).lexically_normal();
+      if (!walked.has_filename()) walked = walked.parent_path();
+      std::error_code error;
+      if (!fs::is_symlink(walked, error)) continue;
+      guard_.sandbox.exposed.push_back(walked);
+      auto target = walked.parent_path() / fs::read_symlink(walked, error);
+      while (++part != path.end()) target /= *part;
+      return path_exists(target) ? show(target) : target;
+    }
+    if (!path_exists(walked) || is_shared_folder(walked)) return walked;
+    guard_.sandbox.exposed.push_back(walked);
+    // So that "~/x" in a guard means what it does outside.
+    for (const auto& home : real_homes()) {
+      const auto relative = walked.lexically_relative(home);
+      if (is_within(walked, home) && *relative.begin() != "project")
+        guard_.sandbox.links["~/" + relative.string()] = walked;
+    }
+    return walked;
+  }
+
+  void add_program_folder(const fs::path& folder) {
+    if (!folder.is_absolute() || !is_folder(folder) || !seen_.insert(folder / ".").second) return;
+    const auto real = show(folder);
+    if (!is_hidden(real)) return;
+    // Version managers and environments keep the real programs and libraries next to their bin or shims.
+    const auto prefix = real.parent_path();
+    for (const auto* name :
+         {"lib", "lib64", "libexec", "versions", "installs", "version", "plugins", "pyenv.d", "pyvenv.cfg"}) {
+      if (path_exists(prefix / name) && !is_shared_folder(prefix)) show(prefix / name);
+    }
+    if (real.filename() == "shims" || real.filename() == ".bin") show(prefix);
+  }
+
+  bool add_program(const std::string& name) {
+    const auto program = find_program(name, search_path_);
+    if (program) add_file(fs::absolute(*program));
+    return program.has_value();
+  }
+
+  void add_file(const fs::path& file) {
+    if (!is_plain_file(file) || !seen_.insert(file).second) return;
+    const auto real = show(file);
+    add_surroundings(file.parent_path().lexically_normal());
+    add_surroundings(real.parent_path());
+    if (is_within(real, "/usr")) return;
+    for (const auto& word : path_like_words(script_text(real))) add_mention(word, real.parent_path());
+  }
+
+  // Code that a script names, such as its interpreter or the program that it wraps. Never data.
+  void add_mention(const std::string& word, const fs::path& beside) {
+    if (!contains(word, "/")) {
+      static const std::set<std::string> tools{"python", "python3", "node", "bun", "deno",
+                                               "uv",     "ruby",    "jq",   "npx"};
+      if (tools.contains(word)) add_program(word);
+      return;
+    }
+    if (const auto inside = in_project(word)) return add_project_path(*inside);
+    const auto path = expand_home(word).value_or(beside / word);
+    if (is_code(path) || (is_plain_file(path) && ::access(path.c_str(), X_OK) == 0))
+      add_file(path.lexically_normal());
+  }
+
+  void add_surroundings(const fs::path& folder) {
+    if (is_within(folder, "/usr") || is_system_folder(folder) || !seen_.insert(folder).second) return;
+    if (is_shared_folder(folder)) {
+      for (const auto& entry : entries_of(folder)) {
+        const auto name = entry.filename().string();
+        const bool rules = has_extension(entry, {".json", ".toml", ".yaml", ".yml", ".conf"}) &&
+                           !name.starts_with("settings");
+        if (!name.starts_with('.') && (is_code(entry) || rules)) show(entry);
+      }
+    } else {
+      const auto root = package_root(folder);
+      for (const auto& place : {root, folder}) add_links_in(show(place));
+      for (const auto& environment : {root, root / ".venv", root / "venv"})
+        add_python_environment(environment);
+    }
+    for (auto above = folder; above.has_relative_path(); above = above.parent_path())
+      add_node_packages(above);
+  }
+
+  static fs::path package_root(const fs::path& folder) {
+    for (auto above = folder; !is_shared_folder(above); above = above.parent_path()) {
+      for (const auto* mark :
+           {".git", "package.json", "pyproject.toml", "pyvenv.cfg", ".claude-plugin", ".claude"}) {
+        if (path_exists(above / mark)) return above;
+      }
+    }
+    static const std::set<fs::path> parts{"bin", "hooks", "scripts", "src", "dist", "lib", "libexec"};
+    return parts.contains(folder.filename()) && !is_shared_folder(folder.parent_path()) ? folder.parent_path()
+                                                                                        : folder;
+  }
+
+  void add_links_in(const fs::path& folder) {
+    for (const auto& entry : entries_of(folder)) {
+      std::error_code ignored;
+      const bool package = entry.filename() == "lib" || path_exists(entry / "package.json") ||
+                           path_exists(entry / "__init__.py");
+      if (fs::is_symlink(entry, ignored) && (is_code(entry) || package)) show(entry);
+    }
+  }
+
+  void add_node_packages(const fs::path& folder) {
+    const auto packages = folder / "node_modules";
+    if (!is_folder(packages) || !seen_.insert(packages / "*").second) return;
+    add_links_in(show(packages));
+    show(folder / "package.json");
+    for (const auto& scope : entries_of(packages)) {
+      if (scope.filename().string().starts_with('@')) add_links_in(scope);
+    }
+  }
+
+  void add_python_environment(const fs::path& root) {
+    if (!is_plain_file(root / "pyvenv.cfg")) return;
+    add_file(root / "bin/python");
+    for (const auto& library : entries_of(root / "lib")) add_python_packages(library);
+  }
+
+  // An editable install points from site-packages to its source.
+  void add_python_packages(const fs::path& library) {
+    if (!is_folder(library / "site-packages")) return;
+    for (const auto& entry : entries_of(show(library / "site-packages"))) {
+      if (entry.extension() != ".pth" && !entry.filename().string().starts_with("__editable__")) continue;
+      for (const auto& word : path_like_words(script_text(entry))) {
+        if (word.size() > 1 && word.starts_with('/')) show(is_folder(word) ? word : word + ".py");
+      }
+    }
+  }
+
+  void add_module(const std::string& name) {
+    const auto top = name.substr(0, name.find('.'));
+    for (const auto& candidate : {top, top + ".py"}) add_project_path(candidate);
+  }
+
+  void add_named(const fs::path& path) {
+    if (is_folder(path)) show(path);
+    add_file(path);
+  }
+
+  // A path of the user's project that the guard reaches through the scratch project.
+  void add_project_path(const fs::path& relative) {
+    const auto normal = relative.lexically_normal();
+    const auto real = project_ / normal;
+    if (normal.empty() || normal.is_absolute() || *normal.begin() == ".." || *normal.begin() == "." ||
+        !path_exists(real))
+      return;
+    add_named(real);
+    const auto top = *normal.begin();
+    guard_.sandbox.links[is_shared_folder(project_ / top) ? normal : top] =
+        project_ / (is_shared_folder(project_ / top) ? normal : top);
+    if (is_plain_file(real) && normal == top) {
+      for (const auto& entry : entries_of(project_)) {
+        if (is_code(entry)) guard_.sandbox.links[entry.filename()] = entry;
+      }
+    }
+  }
+
+  void add_value(std::string& value) {
+    if (is_plain_file(project_ / value)) value = (project_ / value).lexically_normal();
+    for (const auto& part : split(value, ':')) {
+      if (part.starts_with('/')) add_named(part);
+      if (contains(part, "/") || is_folder(project_ / part)) add_project_path(part);
+    }
+  }
+
+  void add_argument(std::string& argument) {
+    const auto start = argument.starts_with('-') ? argument.find('=') + 1 : 0;
+    const auto value = argument.substr(start);
+    // A bare word that is also a folder's name, such as "hook", is more likely a subcommand.
+    if (!value.empty() &&
+        (is_plain_file(project_ / value) || (contains(value, "/") && is_folder(project_ / value)))) {
+      const auto path = (project_ / value).lexically_normal();
+      argument = argument.substr(0, start) + path.string();
+      return add_named(path);
+    }
+    // Shell text. Quotes may stand inside a path, as in "$CLAUDE_PROJECT_DIR"/hook.sh, or hold its spaces.
+    auto words = path_like_words(replace_all(replace_all(argument, "\"", ""), "'", ""));
+    for (const char quote : {'"', '\''}) std::ranges::copy(split(argument, quote), std::back_inserter(words));
+    for (const auto& word : words) {
+      if (const auto path = expand_home(word)) {
+        add_named(*path);
+      } else if (word.starts_with('/')) {
+        add_file(word);
+      } else if (contains(word, "/") || is_plain_file(project_ / word)) {
+        add_project_path(in_project(word).value_or(word));
+      } else if (!word.empty()) {
+        add_program(word);
+      }
+    }
+  }
+
+  static std::optional<std::string> in_project(const std::string& word) {
+    for (const std::string_view prefix : {"$CLAUDE_PROJECT_DIR/", "${CLAUDE_PROJECT_DIR}/"}) {
+      if (word.starts_with(prefix)) return word.substr(prefix.size());
+    }
+    return std::nullopt;
+  }
+
+  static std::optional<fs::path> expand_home(const std::string& word) {
+    for (const std::string_view prefix : {"~/", "$HOME/", "${HOME}/"}) {
+      if (word.starts_with(prefix) && !real_homes().empty())
+        return real_homes().front() / word.substr(prefix.size());
+    }
+    return std::nullopt;
+  }
+
+  GuardCommand& guard_;
+  fs::path project_;
+  std::string search_path_;
+  std::set<fs::path> seen_;
+};
+
+}  // namespace
+
+Launch GuardCommand::launch_in(const Sandbox& place) const {
+  auto launch = place.launch(argv);
+  for (const auto& [name, value] : environment) launch.environment[name] = value;
+  return launch;
+}
+
+void locate_installation(GuardCommand& guard, const fs::path& project) {
+  InstallationFinder(guard, project).find();
+}
+
+}  // namespace guardfuzz

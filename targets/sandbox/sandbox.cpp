@@ -1,0 +1,209 @@
+#include "targets/sandbox/sandbox.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/socket.h>
+
+#include "oracle/error.hpp"
+#include "targets/process/interrupt.hpp"
+#include "targets/process/spawn.hpp"
+#include "targets/sandbox/channel.hpp"
+#include "targets/sandbox/layout.hpp"
+
+namespace guardfuzz {
+namespace {
+
+constexpr std::string_view standard_path = "/usr/local/bin:/usr/bin:/bin";
+
+Error isolation_error(std::string_view cause, std::string_view fix) {
+  return Error(
+      "cannot isolate the guard: {}\n{}\nOr pass --no-isolation to run it with your own access to files and "
+      "the network.",
+      cause, fix);
+}
+
+Strings bubblewrap_command(const SandboxSpec& spec) {
+  const auto program = find_program("bwrap", environment_value("PATH"));
+  if (!program)
+    throw isolation_error("bwrap is not on the PATH.", "Install bubblewrap: sudo apt-get install bubblewrap");
+  Strings argv{*program};
+  const auto add = [&](std::initializer_list<std::string> words) { argv.insert(argv.end(), words); };
+  add({"--unshare-user", "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"});
+  if (!spec.share_network) add({"--unshare-net"});
+  add({"--as-pid-1", "--new-session", "--uid", "1000", "--gid", "1000", "--hostname", "sandbox"});
+  add({"--cap-drop", "ALL", "--cap-add", "CAP_SYS_ADMIN", "--cap-add", "CAP_DAC_OVERRIDE", "--cap-add",
+       "CAP_NET_ADMIN"});
+  const auto staging = fs::path(agent_host_root).parent_path();
+  add({"--tmpfs", staging, "--ro-bind", "/", std::string(agent_host_root), "--proc", "/proc"});
+  for (const auto& entry : entries_of("/")) {
+    if (!is_system_folder(entry)) continue;
+    add({fs::is_symlink(entry) ? "--symlink" : "--ro-bind",
+         fs::is_symlink(entry) ? fs::read_symlink(entry) : entry, entry});
+  }
+  // --dev would nest a second user namespace, in which the agent could not mount.
+  for (const std::string name : {"null", "zero", "full", "random", "urandom", "tty"})
+    add({"--dev-bind-try", "/dev/" + name, "/dev/" + name});
+  add({"--symlink", "/proc/self/fd", "/dev/fd", "--symlink", "fd/0", "/dev/stdin"});
+  add({"--symlink", "fd/1", "/dev/stdout", "--symlink", "fd/2", "/dev/stderr", "--chdir", "/", "--"});
+  return argv;
+}
+
+// The user's PATH finds the interpreter that the user's client would. Relative entries would not.
+std::string guard_path() {
+  Strings folders;
+  for (const auto& folder : split(environment_value("PATH"), ':')) {
+    if (folder.starts_with('/')) folders.push_back(folder);
+  }
+  return folders.empty() ? std::string(standard_path) : join(folders, ":");
+}
+
+struct AgentLink {
+  Descriptor channel;
+  std::unique_ptr<Process> process;
+
+  AgentMessage ask(const Json& request,
+                   const std::vector<int>& descriptors = {}) const {  // NOLINT(modernize-use-nodiscard)
+    auto answer = send_agent_message(channel.get(), request, descriptors)
+                      ? receive_agent_message(channel.get())
+                      : std::nullopt;
+    if (!answer) {
+      throw_if_interrupted();
+      const auto ending = observe(*process, {.timeout = Seconds(5)});
+      throw Error("{}", ending.err.empty() ? "the sandbox ended unexpectedly" : printable(trim(ending.err)));
+    }
+    if (answer->body.contains("error")) throw Error("{}", answer->body["error"].get<std::string>());
+    return std::move(*answer);
+  }
+};
+
+class SandboxedProcess final : public Process {
+ public:
+  SandboxedProcess(const AgentLink& agent, AgentMessage started)
+      : agent_(agent), child_(started.body.at("child")), ended_(std::move(started.descriptors.at(0))) {}
+
+  ~SandboxedProcess() override {
+    if (!exit_ && send_agent_message(agent_.channel.get(), finish_request(false)))
+      receive_agent_message(agent_.channel.get());
+  }
+
+  [[nodiscard]] int exit_descriptor() const override { return ended_.get(); }
+
+  Exit wait() override {
+    while (!exit_) {
+      std::array<pollfd, 2> watched{{{ended_.get(), POLLIN, 0}, {interrupt_descriptor(), POLLIN, 0}}};
+      ::poll(watched.data(), watched.size(), -1);
+      throw_if_interrupted();
+      if (watched[0].revents == 0) continue;
+      const auto answer = agent_.ask(finish_request(true)).body;
+      exit_ = Exit{answer.at("ending"), answer.at("code")};
+    }
+    return *exit_;
+  }
+
+ private:
+  [[nodiscard]] Json finish_request(bool ended) const {
+    return {{"do", "finish"}, {"child", child_}, {"ended", ended}};
+  }
+
+  const AgentLink& agent_;
+  std::size_t child_;
+  Descriptor ended_;
+  std::optional<Exit> exit_;
+};
+
+}  // namespace
+
+struct Sandbox::State {
+  std::optional<TemporaryFolder> temporary;
+  fs::path home{isolated_home};
+  Environment environment;
+  AgentLink agent;
+};
+
+Sandbox::Sandbox(const SandboxSpec& spec) : state_(std::make_unique<State>()) {
+  auto& [temporary, home, environment, agent] = *state_;
+  if (!spec.isolated) {
+    home = temporary.emplace().path() / "home";
+    environment["TMPDIR"] = temporary->path() / "tmp";
+  }
+  environment.insert({{"HOME", home},
+                      {"PATH", guard_path()},
+                      {"SHELL", "/bin/bash"},
+                      {"LANG", "C.UTF-8"},
+                      {"USER", "user"}});
+
+  Launch launch{.argv = spec.isolated ? bubblewrap_command(spec) : Strings{}, .directory = "/"};
+  launch.argv.insert(launch.argv.end(),
+                     {fmt::format("/proc/self/fd/{}", agent_program), std::string(agent_flag)});
+  {
+    auto [ours, theirs] = socket_pair(SOCK_STREAM);
+    const Descriptor self(
+        static_cast<int>(checked(::open("/proc/self/exe", O_RDONLY | O_CLOEXEC), "open this program")));
+    agent = {std::move(ours), start_process(launch, {theirs.get(), self.get()})};
+  }
+
+  Json rows = Json::array();
+  for (const auto& [path, place] : plan_layout(spec, home))
+    rows.push_back({path.string(), place.kind, place.text});
+  try {
+    agent.ask({{"do", "prepare"},
+               {"layout", rows},
+               {"addresses", spec.addresses},
+               {"temporary", temporary ? temporary->path().string() : ""}});
+  } catch (const Error& error) {
+    if (!spec.isolated) throw;
+    throw isolation_error(
+        error.what(),
+        "Allow user namespaces. On Ubuntu 24.04: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0\n"
+        "In a container, run it with --privileged.");
+  }
+}
+
+Sandbox::~Sandbox() {
+  // The agent cleans up when its channel closes.
+  state_->agent.channel = {};
+  pollfd ended{state_->agent.process->exit_descriptor(), POLLIN, 0};
+  while (::poll(&ended, 1, 10000) < 0 && errno == EINTR) {
+  }
+}
+
+const fs::path& Sandbox::home() const { return state_->home; }
+
+Launch Sandbox::launch(Strings argv) const { return {std::move(argv), state_->environment, project()}; }
+
+std::unique_ptr<Process> Sandbox::start(const Launch& launch, bool lasting, const std::vector<int>& extra) {
+  Streams streams;
+  const Json request{{"do", "start"},
+                     {"argv", launch.argv},
+                     {"environment", launch.environment},
+                     {"directory", launch.directory.string()},
+                     {"lasting", lasting}};
+  auto process =
+      std::make_unique<SandboxedProcess>(state_->agent, state_->agent.ask(request, streams.for_child(extra)));
+  streams.hand_to(*process);
+  return process;
+}
+
+void Sandbox::put(const Fixtures& files) {
+  Json rows = Json::array();
+  for (const auto& [written, content] : files) {
+    rows.push_back(
+        Json::array({fixture_path(written, home()).string() + (written.ends_with('/') ? "/" : ""), content}));
+  }
+  state_->agent.ask({{"do", "put"}, {"files", rows}});
+}
+
+void Sandbox::reset() { state_->agent.ask({{"do", "reset"}}); }
+
+Observation Sandbox::run(const Launch& launch, const Exchange& exchange) {
+  auto seen = observe(*start(launch), exchange);
+  reset();
+  return seen;
+}
+
+Descriptor Sandbox::open_socket(int family, int type) {
+  return std::move(
+      state_->agent.ask({{"do", "socket"}, {"family", family}, {"type", type}}).descriptors.at(0));
+}
+
+}  // namespace guardfuzz
