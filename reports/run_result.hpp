@@ -35,6 +35,7 @@ struct Finding {
   std::optional<Case> example;
   std::string outcome;
   Json reply;
+  std::size_t example_size = 0;  // so that merging shards picks the same example
   std::string replay;
   std::optional<Location> location;
   Json extra = Json::object();  // more members for its entry in the JSON report
@@ -52,6 +53,13 @@ struct RunResult {
   Strings notes;                // what was left out or not tested, one sentence each
   Json extra = Json::object();  // more members for the top of the JSON report
   double seconds = 0;
+  std::uint64_t shard = 1;
+  std::uint64_t shards = 1;
 };
+
+// Worst first. Findings with a location keep their order.
+void sort_findings(std::vector<Finding>& findings);
+
+std::string_view name_of(Severity severity);
 
 }  // namespace guardfuzz

@@ -1,12 +1,16 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "generators/case_source.hpp"
 #include "harness/cli/run_options.hpp"
+#include "harness/engine/workers.hpp"
 #include "reports/run_result.hpp"
 #include "targets/target.hpp"
 
@@ -21,6 +25,8 @@ class Engine {
     Expected expected = Expected::either;
     std::string outcome;
     std::shared_ptr<const Fault> fault;
+    std::string reply;     // as JSON text, kept only with a fault
+    std::size_t size = 0;  // of the input, kept only with a fault
     float seconds = 0;
     bool counted = false;
   };
@@ -28,7 +34,6 @@ class Engine {
   using BatchKey = std::function<std::string(const Recipe&)>;
 
   Engine(const CaseSource& source, Target& target, const RunOptions& options);
-  ~Engine();
 
   // Runs the recipes that belong to this shard and counts them in the result. None runs twice.
   void run(const std::vector<Recipe>& recipes, const BatchKey& batch_key = {});
@@ -36,6 +41,8 @@ class Engine {
   void probe(const std::vector<Recipe>& recipes, const BatchKey& batch_key = {});
   // Null if the recipe has not run or does not apply.
   [[nodiscard]] const Record* record(const Recipe& recipe) const;
+  // Visits the counted records, in the order that run() got them.
+  void for_each_record(const std::function<void(const Record&)>& visit) const;
   // Runs one case now, outside the result.
   Verdict run_now(const Case& test_case);
 
@@ -44,8 +51,26 @@ class Engine {
   RunResult conclude(const std::string& command, const Arguments& arguments);
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  struct Group;
+
+  void execute(const std::vector<const Recipe*>& recipes, const BatchKey& batch_key, bool counted);
+  Record remember(const Case& test_case, Verdict verdict);
+  std::vector<const Record*> shrink(const std::vector<const Record*>& failing);
+  [[nodiscard]] std::vector<Recipe> simpler_than(const Recipe& recipe) const;
+  void find_flaky(std::vector<Group>& groups);
+  [[nodiscard]] Finding describe(const Group& group) const;
+
+  const CaseSource& source_;
+  RunOptions options_;
+  Workers workers_;
+  std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+  // By id; empty for a recipe that does not apply.
+  std::unordered_map<std::string, std::optional<Record>> records_;
+  std::vector<const Record*> counted_;
+  // Many cases fail alike, and share one Fault.
+  std::unordered_map<std::string, std::shared_ptr<const Fault>> faults_;
+  std::mutex mutex_;
+  bool announced_ = false;
 };
 
 }  // namespace guardfuzz

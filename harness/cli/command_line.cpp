@@ -1,0 +1,84 @@
+#include <algorithm>
+#include <csignal>
+#include <iostream>
+
+#include "harness/cli/parse.hpp"
+#include "harness/commands/table.hpp"
+#include "oracle/error.hpp"
+#include "reports/formats.hpp"
+#include "targets/process/interrupt.hpp"
+
+namespace guardfuzz {
+namespace {
+
+std::string overview() {
+  std::string text =
+      "guardfuzz tests the guards around Claude Code: hooks, settings linters and egress proxies.\n\n"
+      "Usage: guardfuzz COMMAND [options]\n\n";
+  for (const auto& entry : command_table()) text += fmt::format("  {:<11} {}\n", entry.name, entry.summary);
+  return text +
+         "\nStart with: guardfuzz hook -- python3 .claude/hooks/guard.py\n"
+         "`guardfuzz COMMAND --help` lists a command's options; `guardfuzz --version` prints the version.\n"
+         "Exit status: 0 clean, 1 findings, 2 usage or set-up error.\n";
+}
+
+bool is_help(const std::string& word) { return word == "--help" || word == "-h"; }
+
+int dispatch(const Strings& words) {
+  if (words.empty()) {
+    std::cerr << overview();
+    return 2;
+  }
+  if (is_help(words[0]) || words[0] == "--version") {
+    std::cout << (is_help(words[0]) ? overview() : fmt::format("guardfuzz {}\n", version()));
+    return 0;
+  }
+  const auto table = command_table();
+  const auto entry = std::ranges::find(table, words[0], &CommandEntry::name);
+  if (entry == table.end()) throw Error("unknown command '{}'; see guardfuzz --help", words[0]);
+
+  const Strings rest(words.begin() + 1, words.end());
+  const auto command = entry->make(rest);
+  const auto options = command->options();
+  if (std::any_of(rest.begin(), std::ranges::find(rest, "--"), is_help)) {
+    std::cout << fmt::format("{}.\n\nUsage: guardfuzz {} {}\n\n{}", entry->summary, entry->name, entry->usage,
+                             describe_options(options));
+    return 0;
+  }
+  Arguments arguments;
+  try {
+    arguments = parse_words(options, rest);
+  } catch (const Error& error) {
+    throw Error("{}; see guardfuzz {} --help", error.what(), entry->name);
+  }
+  const bool takes_guard = contains(entry->usage, "-- COMMAND");
+  if (entry->usage.starts_with('[') && !arguments.operands.empty() &&
+      !contains(entry->usage, "...] [options]")) {
+    throw Error("unexpected argument '{}'; {}", arguments.operands[0],
+                takes_guard ? "the guard's command goes after --"
+                            : fmt::format("see guardfuzz {} --help", entry->name));
+  }
+  if (!takes_guard && !arguments.guard.empty())
+    throw Error("{} runs no command, so nothing goes after --", entry->name);
+  for (const auto& [name, value] : arguments.given) apply_option(options, name, value, "--" + name);
+  return command->run(arguments);
+}
+
+}  // namespace
+
+int run_command_line(const Strings& words) {
+  watch_for_interrupts();
+  try {
+    return dispatch(words);
+  } catch (const Interrupted&) {
+    std::cerr << "guardfuzz: interrupted\n";
+    return 128 + interrupting_signal();
+  } catch (const std::exception& error) {
+    Strings lines;
+    for (const auto& line : split(error.what(), '\n')) lines.push_back(printable(line));
+    std::cerr << "guardfuzz: " << join(lines, "\n") << '\n';
+    return 2;
+  }
+}
+
+}  // namespace guardfuzz

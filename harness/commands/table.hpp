@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "harness/commands/commands.hpp"
+
+namespace guardfuzz {
+
+struct CommandEntry {
+  std::string_view name;
+  std::string_view usage;  // what follows the name
+  std::string_view summary;
+  // The words are the command's own, for one whose options depend on them.
+  std::function<std::unique_ptr<Command>(const Strings& words)> make;
+};
+
+std::span<const CommandEntry> command_table();
+
+// The kind of guard that --target names among the words; a hook if there is none.
+std::unique_ptr<TargetCommand> make_target_command(const Strings& words);
+
+std::unique_ptr<Command> make_replay_command(const Strings& words);
+std::unique_ptr<Command> make_generate_command(const Strings& words);
+
+// Runs guardfuzz with these arguments and returns its exit status.
+int run_command_line(const Strings& words);
+
+}  // namespace guardfuzz

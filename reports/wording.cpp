@@ -1,0 +1,45 @@
+#include "reports/wording.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace guardfuzz {
+
+std::string title_of(const Finding& finding) {
+  return fmt::format("{}: {}", replace_all(finding.kind, "_", " "), finding.cause);
+}
+
+std::string extent_of(const Finding& finding) {
+  Strings parts;
+  if (finding.example) parts.push_back(counted(finding.count, "case"));
+  if (finding.flaky) parts.emplace_back("flaky");
+  if (finding.severity == Severity::note) parts.emplace_back("note");
+  if (!finding.accepted.empty()) parts.push_back("accepted: " + finding.accepted);
+  return join(parts, ", ");
+}
+
+std::string gist_of(const Case& test_case, std::size_t limit) {
+  const auto& input = test_case.input;
+  if (!input.contains("tool_name")) return abbreviate(to_text(input), limit);
+  const auto& arguments = input.at("tool_input");
+  const auto tool = input.at("tool_name").get<std::string>();
+  const bool command_alone = tool == "Bash" && arguments.size() == 1 && arguments.contains("command");
+  auto text = abbreviate(
+      command_alone ? arguments.at("command").get<std::string>() : tool + " " + to_text(arguments), limit);
+  return input.contains("envelope") ? fmt::format("{}   with {}", text, to_text(input.at("envelope"))) : text;
+}
+
+std::string summary_of(const RunResult& result) {
+  const auto notes = std::ranges::count(result.findings, Severity::note, &Finding::severity);
+  const auto failing = std::ranges::count_if(result.findings, &Finding::fails);
+  const auto accepted = result.findings.size() - notes - failing;
+  Strings parts;
+  if (result.command != "lint") parts.push_back(counted(result.cases.size(), "case"));
+  parts.push_back(failing == 0 ? "no findings" : counted(failing, "finding"));
+  if (accepted > 0) parts.push_back(fmt::format("{} accepted", accepted));
+  if (notes > 0) parts.push_back(counted(notes, "note"));
+  return join(parts, ", ");
+}
+
+}  // namespace guardfuzz

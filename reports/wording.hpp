@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "reports/run_result.hpp"
+
+// Phrases that several formats share. All return raw text, which each format escapes in its own way.
+namespace guardfuzz {
+
+// "miss: shell.quote-split"
+std::string title_of(const Finding& finding);
+// "31 cases, flaky"
+std::string extent_of(const Finding& finding);
+// What a person needs of a case's input: a Bash command as it is, anything else as JSON. Long text is
+// shortened.
+std::string gist_of(const Case& test_case, std::size_t limit);
+// "1412 cases, 2 findings (1 accepted), 1 note"
+std::string summary_of(const RunResult& result);
+
+}  // namespace guardfuzz
