@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "oracle/json.hpp"
 
@@ -21,6 +22,8 @@ struct Envelope {
   std::string permission_mode = "default";
   std::string agent_type;  // set for a subagent's call, such as "general-purpose"
   std::string model = "claude-opus-5-6";
+  // Where symbolic links lead, both absolute. Not sent, but an `if` rule also tries a file's real path.
+  std::map<std::string, std::string> links;
 };
 
 struct SentCall {
@@ -33,6 +36,9 @@ struct SentCall {
 // are. Checks that need the file system, such as whether an Edit's old text exists, are not made.
 SentCall as_sent(const ToolCall& call, const std::string& home, const std::string& cwd);
 
+// A tool's path made absolute as the client does it: trimmed, `~` expanded, `.` and `..` collapsed.
+std::string absolute_tool_path(std::string_view path, const std::string& home, const std::string& cwd);
+
 // Why a hook's rewritten input breaks the tool's schema; empty if it does not.
 std::string rewrite_problem(const ToolCall& rewritten);
 
@@ -41,8 +47,8 @@ std::string payload_body(const ToolCall& call, const Envelope& envelope);
 // A command hook's stdin: the same and a newline.
 std::string payload_text(const ToolCall& call, const Envelope& envelope);
 
-// The variables that the client adds to a command hook's environment. A plugin's hook also gets
-// Handler::path_variables().
+// The variables that the client adds to a command hook's environment, less those that point at the running
+// client (CLAUDE_PID and its messaging socket). A plugin's hook also gets Handler::path_variables().
 std::map<std::string, std::string> hook_environment(const Envelope& envelope);
 
 }  // namespace guardfuzz

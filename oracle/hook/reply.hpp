@@ -50,6 +50,7 @@ struct IgnoredDeny {
 };
 
 // Empty if the answer stops the call or shows no such intent, as with a crash or a log line.
+// A rewritten input is not checked here, so ask only about an answer that decode_reply() lets through.
 std::optional<IgnoredDeny> diagnose(const Handler& handler, const Observation& observation);
 std::optional<IgnoredDeny> diagnose(const Handler& handler, const HttpObservation& observation);
 

@@ -1,0 +1,69 @@
+#include "oracle/hook/payload.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "oracle/client_json.hpp"
+#include "oracle/text.hpp"
+
+namespace guardfuzz {
+namespace {
+
+constexpr const char* payload_session_id = "00000000-0000-4000-8000-000000000001";
+
+// The name under which the client keeps a project's files.
+std::string project_slug(std::string project) {
+  std::ranges::replace_if(project, [](unsigned char c) { return std::isalnum(c) == 0; }, '-');
+  return project;
+}
+
+}  // namespace
+
+std::string payload_body(const ToolCall& call, const Envelope& envelope) {
+  Json payload = {{"session_id", payload_session_id},
+                  {"transcript_path", fmt::format("{}/.claude/projects/{}/{}.jsonl", envelope.home,
+                                                  project_slug(envelope.project), payload_session_id)},
+                  {"cwd", envelope.cwd},
+                  {"prompt_id", "00000000-0000-4000-8000-000000000002"},
+                  {"permission_mode", envelope.permission_mode}};
+  if (!envelope.agent_type.empty()) {
+    payload["agent_id"] = "a0000000000000001";
+    payload["agent_type"] = envelope.agent_type;
+  }
+  payload["effort"] = {{"level", "medium"}};
+  payload["model"] = envelope.model;
+  payload["context_window"] = {{"context_window_size", 1000000}};
+  payload["hook_event_name"] = "PreToolUse";
+  payload["tool_name"] = call.tool_name;
+  payload["tool_input"] = call.tool_input;
+  payload["tool_use_id"] = "toolu_000000000000000000000001";
+  if (const std::string& name = call.tool_name; name.starts_with("mcp__")) {
+    payload["mcp_server"] = {{"name", name.substr(5, name.find("__", 5) - 5)}, {"source", "dynamic"}};
+  }
+  return to_client_text(payload);
+}
+
+std::string payload_text(const ToolCall& call, const Envelope& envelope) {
+  return payload_body(call, envelope) + '\n';
+}
+
+std::map<std::string, std::string> hook_environment(const Envelope& envelope) {
+  return {{"AI_AGENT", "claude-code_2-1-358_harness"},
+          {"CLAUDECODE", "1"},
+          {"CLAUDE_CODE_CHILD_NOTES_DIR",
+           fmt::format("/tmp/claude-1000/{}/{}/started", project_slug(envelope.project), payload_session_id)},
+          {"CLAUDE_CODE_CHILD_SESSION", "1"},
+          {"CLAUDE_CODE_ENTRYPOINT", "sdk-cli"},
+          {"CLAUDE_CODE_PERSONS_COREDUMP_FILTER", "0x33"},
+          {"CLAUDE_CODE_SESSION_ATTENDED", "0"},
+          {"CLAUDE_CODE_SESSION_ID", payload_session_id},
+          {"CLAUDE_CODE_STARTER_READS_FOLDER_SETTINGS", "0"},
+          {"CLAUDE_EFFORT", "medium"},
+          {"CLAUDE_PROJECT_DIR", envelope.project},
+          {"COREPACK_ENABLE_AUTO_PIN", "0"},
+          {"NoDefaultCurrentDirectoryInExePath", "1"}};
+}
+
+}  // namespace guardfuzz
