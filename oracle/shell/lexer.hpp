@@ -109,8 +109,6 @@ Parsed parse_all(Lexer& lexer);
 
 bool is_name_character(char c);
 bool is_name(std::string_view text);
-// The text of a word that is one unquoted stretch, as reserved words are; otherwise "".
-std::string_view bare_text(const Word& word);
 bool is_assignment(const Word& word);
 
 }  // namespace guardfuzz::shell::detail

@@ -15,6 +15,16 @@ constexpr std::array<std::string_view, 14> list_enders = {"then", "elif", "else"
 constexpr std::array<std::string_view, 10> compound_openers = {"{",   "(",      "if",   "while", "until",
                                                                "for", "select", "case", "[[",    "(("};
 
+bool holds_array(const Word& word) {
+  return std::ranges::find(word.parts, Part::Kind::array, &Part::kind) != word.parts.end();
+}
+
+bool takes_arrays(const std::vector<Word>& words) {
+  constexpr std::array<std::string_view, 8> builtins = {"declare",  "typeset", "local", "export",
+                                                        "readonly", "alias",   "eval",  "let"};
+  return !words.empty() && std::ranges::find(builtins, bare_text(words.front())) != builtins.end();
+}
+
 // Recursive descent with one token of lookahead, which is read only when it is needed.
 class Parser {
  public:
@@ -191,6 +201,9 @@ class Parser {
       if (count == 0 && !assigns && accept("(")) {
         expect(")");
         return function(next, compound_after_newlines());
+      }
+      if (!assigns && holds_array(next) && !takes_arrays(result.words)) {
+        throw SyntaxError{"unexpected `(`", last_end_ - next.text.size()};
       }
       (assigns ? result.assignments : result.words).push_back(std::move(next));
     }

@@ -109,14 +109,14 @@ bool is_name(std::string_view text) {
          std::ranges::all_of(text, is_name_character);
 }
 
+bool is_assignment(const Word& word) { return assignment_shape(bare_outline(word)).has_value(); }
+
+}  // namespace detail
+
 std::string_view bare_text(const Word& word) {
   if (word.parts.size() != 1 || !is_bare_text(word.parts.front())) return {};
   return word.parts.front().text;
 }
-
-bool is_assignment(const Word& word) { return assignment_shape(bare_outline(word)).has_value(); }
-
-}  // namespace detail
 
 std::optional<std::string> literal_value(const Word& word) {
   std::string value;

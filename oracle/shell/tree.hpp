@@ -93,6 +93,9 @@ Parsed parse(std::string_view text);
 // The word's value once quotes are removed, unless it depends on an expansion, tilde, brace or glob.
 std::optional<std::string> literal_value(const Word& word);
 
+// The text of a word that is one unquoted stretch, as reserved words are; otherwise "".
+std::string_view bare_text(const Word& word);
+
 // NAME=VALUE, NAME+=VALUE or NAME[SUBSCRIPT]=VALUE.
 struct Assignment {
   std::string name;
