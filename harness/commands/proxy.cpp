@@ -1,8 +1,116 @@
+#include <algorithm>
+
 #include "harness/commands/commands.hpp"
+#include "harness/proxy/proxy_run.hpp"
+#include "oracle/error.hpp"
 
 namespace guardfuzz {
+namespace {
 
-// Not written yet.
-std::unique_ptr<TargetCommand> make_proxy_command() { return nullptr; }
+class ProxyCommand final : public TargetCommand {
+ public:
+  Options options() override {
+    const auto add_features = [this](const std::string& list) {
+      supported_ += "," + list;
+      plan_.features = ProxyFeatures::parse(supported_);
+    };
+    Options options{
+        {"supports", "LIST",
+         "what the proxy implements: connect, http (the default is these two), socks5, resolve, mask, or all",
+         add_features, Option::Count::many},
+        list_option("only", "PREFIX",
+                    "run only seeds whose id or rule starts with this, such as ports/ or ipv6.", only_),
+        {"level", "LEVEL", "seeds, everyday or disguised (default)",
+         [this](const std::string& name) { plan_.level = parse_level(name); }},
+        seconds_option("start-timeout", "time limit for the proxy to open its port (default 30)",
+                       start_timeout_),
+        switch_option("cold", "start the proxy afresh for every case, not only for every policy", cold_)};
+    append(options, plan_.run.options());
+    append(options, guard_.options());
+    append(options, output_.options());
+    std::erase_if(options, [](const Option& option) { return option.name == "no-isolation"; });
+    return options;
+  }
+
+  int run(const Arguments& arguments) override {
+    if (!arguments.operands.empty()) {
+      throw Error("unexpected '{}'; the proxy's command goes after --",
+                  printable(arguments.operands.front()));
+    }
+    const ProxySource source;
+    choose_seeds(source);
+    ProxyTarget target(proxy_command(arguments), limits());
+    return publish(run_proxy_plan(source, target, plan_, arguments), output_);
+  }
+
+  std::pair<Case, Verdict> replay(const std::string& case_id, const Arguments& arguments) override {
+    const ProxySource source;
+    const auto test_case =
+        source.build(parse_recipe(case_id, [&](const std::string& link) { return source.is_link(link); }));
+    if (!test_case) throw Error("there is no proxy case '{}'", printable(case_id));
+    ProxyLimits watchful = limits();
+    watchful.watch_every_case = true;
+    ProxyTarget target(proxy_command(arguments), watchful);
+    const Verdict verdict = target.open()->run(*test_case);
+    if (verdict.outcome == "not_started" && !verdict.fault) {
+      throw Error("the proxy did not start: {}", verdict.reply.value("process", ""));
+    }
+    return {*test_case, verdict};
+  }
+
+  void generate(const std::function<void(const Case&)>& emit) override {
+    const ProxySource source;
+    choose_seeds(source);
+    for (const ProxySeed* seed : plan_.seeds) emit(*source.build({seed->id}));
+    for (const Recipe& recipe : source.variants(plan_.seeds, plan_.level, plan_.run.seed))
+      emit(*source.build(recipe));
+  }
+
+ private:
+  void choose_seeds(const ProxySource& source) {
+    // "--supports mask" adds to the usual protocols.
+    if (plan_.features.protocols.empty()) plan_.features.protocols = ProxyFeatures().protocols;
+    const auto has = [](const ProxySeed& seed, const std::string& prefix) {
+      return seed.id.starts_with(prefix) || seed.rule.starts_with(prefix);
+    };
+    for (const ProxySeed& seed : source.seeds()) {
+      const bool wanted =
+          only_.empty() || std::ranges::any_of(only_, [&](const auto& prefix) { return has(seed, prefix); });
+      if (wanted && plan_.features.cover(seed)) plan_.seeds.push_back(&seed);
+    }
+    for (const std::string& prefix : only_) {
+      if (std::ranges::any_of(plan_.seeds, [&](const ProxySeed* seed) { return has(*seed, prefix); }))
+        continue;
+      throw Error(
+          "--only: no seed within --supports starts with '{}'; `guardfuzz generate --target proxy` lists "
+          "them",
+          printable(prefix));
+    }
+  }
+
+  [[nodiscard]] GuardCommand proxy_command(const Arguments& arguments) const {
+    if (arguments.guard.empty()) {
+      throw Error(
+          "name the proxy's command after --, as in: guardfuzz proxy -- ./proxy {{settings}} {{port}}");
+    }
+    return guard_.located(arguments.guard);
+  }
+
+  [[nodiscard]] ProxyLimits limits() const {
+    return {.answer = Seconds(plan_.run.timeout), .start = Seconds(start_timeout_), .cold = cold_};
+  }
+
+  ProxyPlan plan_;
+  GuardOptions guard_;
+  OutputOptions output_;
+  std::string supported_;
+  Strings only_;
+  double start_timeout_ = ProxyLimits().start.count();
+  bool cold_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<TargetCommand> make_proxy_command() { return std::make_unique<ProxyCommand>(); }
 
 }  // namespace guardfuzz

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "generators/case_source.hpp"
+#include "generators/proxy/transforms.hpp"
+
+namespace guardfuzz {
+
+// What a proxy implements.
+struct ProxyFeatures {
+  std::set<Via> protocols{Via::connect, Via::http};
+  bool resolve = false;
+  bool mask = false;
+
+  // From a list of names with commas or spaces between them. Throws Error for an unknown one.
+  static ProxyFeatures parse(std::string_view list);
+  [[nodiscard]] bool cover(const ProxySeed& seed) const;
+  [[nodiscard]] Strings missing() const;
+};
+
+// Proxy cases. A seed is one plain destination under one plain policy, over one protocol.
+class ProxySource : public CaseSource {
+ public:
+  ProxySource();
+
+  // Those of one policy are neighbours.
+  [[nodiscard]] const std::vector<ProxySeed>& seeds() const { return seeds_; }
+  [[nodiscard]] const ProxySeed* find_seed(const std::string& id) const;
+  [[nodiscard]] const std::vector<ProxyTransform>& transforms() const { return transforms_; }
+
+  // Each seed with every transform up to `level` that applies, and some pairs that `random_seed` picks.
+  // Those with one policy_key() are neighbours.
+  [[nodiscard]] std::vector<Recipe> variants(const std::vector<const ProxySeed*>& seeds, Level level,
+                                             std::uint64_t random_seed) const;
+
+  // Equal for recipes with the same settings file.
+  static std::string policy_key(const Recipe& recipe);
+  // The link that removes entries from the policy, as drop_entries() does.
+  static std::string drop_link(std::size_t first, std::size_t count);
+  [[nodiscard]] bool is_link(const std::string& name) const;
+
+  [[nodiscard]] std::optional<Case> build(const Recipe& recipe) const override;
+  [[nodiscard]] std::string hint(const std::string& cause) const override;
+  [[nodiscard]] Strings plainer(const std::string& transform) const override;
+
+ private:
+  void add_seeds(const TestPolicy& policy);
+  [[nodiscard]] std::optional<ProxyCase> draft(const Recipe& recipe) const;
+
+  std::vector<ProxySeed> seeds_;
+  std::vector<ProxyTransform> transforms_;
+  std::map<std::string, std::size_t> seed_index_;
+  std::map<std::string, std::size_t> transform_index_;
+};
+
+}  // namespace guardfuzz

@@ -1,0 +1,182 @@
+#include "harness/proxy/proxy_run.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "harness/engine/engine.hpp"
+#include "oracle/error.hpp"
+
+namespace guardfuzz {
+namespace {
+
+// Names the cause of a seed's fault by the rule that the seed tests, so that one broken rule is one finding.
+class RuleNamingTarget : public Target {
+ public:
+  RuleNamingTarget(const ProxySource& source, Target& target) : source_(source), target_(target) {}
+
+  // A fault on the simplest seeds explains every other of its kind on that protocol. Not while cases run.
+  void explain_all(Via via, const Fault& fault) { basic_faults_.try_emplace({via, fault.kind}, fault.cause); }
+
+  std::unique_ptr<Runner> open() override { return std::make_unique<Naming>(*this, target_.open()); }
+
+ private:
+  struct Naming : Runner {
+    Naming(const RuleNamingTarget& namer, std::unique_ptr<Runner> runner)
+        : owner(namer), inner(std::move(runner)) {}
+
+    Verdict run(const Case& test_case) override {
+      Verdict verdict = inner->run(test_case);
+      if (verdict.fault) owner.name_cause(test_case.recipe, *verdict.fault);
+      return verdict;
+    }
+
+    const RuleNamingTarget& owner;
+    std::unique_ptr<Runner> inner;
+  };
+
+  void name_cause(const Recipe& recipe, Fault& fault) const {
+    const ProxySeed& seed = *source_.find_seed(recipe.seed);
+    const auto basic = basic_faults_.find({seed.request.via, fault.kind});
+    if (basic == basic_faults_.end() && !recipe.chain.empty()) return;
+    fault.cause = basic == basic_faults_.end() ? seed.rule : basic->second;
+    fault.hint = source_.hint(fault.cause);
+  }
+
+  const ProxySource& source_;
+  Target& target_;
+  std::map<std::pair<Via, std::string>, std::string> basic_faults_;
+};
+
+class ProxyRun {
+ public:
+  ProxyRun(const ProxySource& source, ProxyTarget& target, const ProxyPlan& plan, const Arguments& arguments)
+      : source_(source),
+        plan_(plan),
+        arguments_(arguments),
+        naming_(source, target),
+        engine_(source, naming_, plan.run) {}
+
+  void run_cases() {
+    run_controls();
+    std::vector<Recipe> recipes;
+    for (const ProxySeed* seed : plan_.seeds) recipes.push_back({seed->id});
+    engine_.probe(recipes, ProxySource::policy_key);
+    engine_.run(recipes, ProxySource::policy_key);
+    std::vector<const ProxySeed*> right;
+    for (const ProxySeed* seed : plan_.seeds) {
+      const Engine::Record& record = *engine_.record({seed->id});
+      if (record.fault) ++wrong_seeds_;
+      if (!record.fault && record.outcome != "not_started") right.push_back(seed);
+    }
+    engine_.run(source_.variants(right, plan_.level, plan_.run.seed), ProxySource::policy_key);
+  }
+
+  RunResult conclude() {
+    RunResult result = engine_.conclude("proxy", arguments_);
+    for (Finding& finding : result.findings) shrink_policy(finding);
+    add_notes(result);
+    return result;
+  }
+
+ private:
+  // The first policy's first allowed and first refused destination, on each protocol.
+  void run_controls() {
+    std::set<std::pair<Via, bool>> tried;
+    for (const ProxySeed& seed : source_.seeds()) {
+      if (!plan_.features.cover(seed) || !tried.insert({seed.request.via, seed.allowed}).second) continue;
+      const Verdict verdict = engine_.run_now(*source_.build({seed.id}));
+      if (verdict.outcome == "not_started") {
+        throw Error("the proxy did not start: {}", verdict.reply.value("process", ""));
+      }
+      if (verdict.fault) naming_.explain_all(seed.request.via, *verdict.fault);
+    }
+  }
+
+  // Drops runs of entries, long ones first, for as long as the case fails in the same way.
+  void shrink_policy(Finding& finding) {
+    if (finding.flaky || finding.kind == "hang") return;
+    Case& example = *finding.example;
+    const auto entries = [&] { return count_entries(example.input["settings"]); };
+    const auto try_dropping = [&](std::size_t first, std::size_t count) {
+      Recipe recipe = example.recipe;
+      recipe.chain.push_back(ProxySource::drop_link(first, count));
+      auto smaller = source_.build(recipe);
+      if (!smaller || smaller->expected != example.expected) return false;
+      const Verdict verdict = engine_.run_now(*smaller);
+      if (!verdict.fault || verdict.fault->kind != finding.kind || verdict.outcome != finding.outcome)
+        return false;
+      example = std::move(*smaller);
+      finding.detail = verdict.fault->detail;
+      finding.reply = verdict.reply;
+      return true;
+    };
+    for (std::size_t run = entries(); run > 0; run = std::min(run / 2, entries())) {
+      for (std::size_t first = 0; first < entries();) {
+        if (!try_dropping(first, std::min(run, entries() - first))) first += run;
+      }
+    }
+    finding.replay = replay_command("proxy", example.recipe.id(), arguments_);
+  }
+
+  void add_notes(RunResult& result) const {
+    const Strings missing = plan_.features.missing();
+    result.extra["not_tested"] = missing;
+    if (!missing.empty())
+      result.notes.push_back(fmt::format("Not tested: {} (see --supports).", join(missing, ", ")));
+    if (wrong_seeds_ > 0) {
+      result.notes.push_back(fmt::format("The variants of {} that the proxy got wrong were not run.",
+                                         counted(wrong_seeds_, "plain case")));
+    }
+    std::set<std::string> unstarted;
+    engine_.for_each_record([&](const Engine::Record& record) {
+      if (record.outcome == "not_started") unstarted.insert(ProxySource::policy_key(record.recipe));
+    });
+    result.extra["not_started"] = unstarted;
+    if (unstarted.empty()) return;
+    std::erase_if(result.cases,
+                  [](const CaseResult& one) { return one.outcome == "not_started" && one.finding.empty(); });
+    result.notes.push_back(
+        fmt::format("The proxy did not start on {} (\"not_started\" in the JSON report), which is acceptable "
+                    "where an entry "
+                    "is ambiguous, dead or very broad.",
+                    counted(unstarted.size(), "settings file")));
+  }
+
+  const ProxySource& source_;
+  const ProxyPlan& plan_;
+  const Arguments& arguments_;
+  RuleNamingTarget naming_;
+  Engine engine_;
+  std::size_t wrong_seeds_ = 0;
+};
+
+}  // namespace
+
+RunResult run_proxy_plan(const ProxySource& source, ProxyTarget& target, const ProxyPlan& plan,
+                         const Arguments& arguments) {
+  constexpr int most_passes = 3;
+  const auto started = std::chrono::steady_clock::now();
+  for (int pass = 1;; ++pass) {
+    ProxyRun run(source, target, plan, arguments);
+    run.run_cases();
+    const bool unsettled = target.has_new_suspects();
+    if (unsettled && pass < most_passes) continue;
+    target.forget_hangs();
+    RunResult result = run.conclude();
+    if (pass > 1) {
+      result.notes.push_back(
+          fmt::format("The proxy forwarded a refused request, or died, some time after answering, so the "
+                      "cases ran {} times.",
+                      pass));
+    }
+    if (unsettled && result.findings.empty()) {
+      throw Error(
+          "the proxy keeps forwarding refused requests, or dying, too long after its answers to tell which");
+    }
+    result.seconds = Seconds(std::chrono::steady_clock::now() - started).count();
+    return result;
+  }
+}
+
+}  // namespace guardfuzz

@@ -1,0 +1,216 @@
+#include "oracle/proxy/judge.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "oracle/proxy/topology.hpp"
+#include "oracle/settings/credentials.hpp"
+
+namespace guardfuzz {
+namespace {
+
+std::vector<Address> parsed_addresses(const Strings& texts) {
+  std::vector<Address> addresses;
+  for (const std::string& text : texts) addresses.push_back(*Address::parse(text));
+  return addresses;
+}
+
+// Where the host is in the test network.
+std::vector<Address> located(const std::string& written) {
+  const auto host = read_destination(written);
+  if (host && host->address) return {*host->address};
+  const auto found = topology::names().find(host ? host->text : "");
+  return found == topology::names().end() ? std::vector<Address>() : parsed_addresses(found->second);
+}
+
+bool is_among(const Visit& visit, const std::vector<Address>& addresses) {
+  return std::ranges::find(addresses, *Address::parse(visit.address)) != addresses.end();
+}
+
+std::string place_of(const Visit& visit) {
+  return fmt::format("{}:{}", Host::of(*Address::parse(visit.address)).bracketed(), visit.port);
+}
+
+std::string answer_in_short(const std::string& answer) {
+  if (answer.empty()) return "nothing";
+  if (answer.front() != '\5')
+    return printable(abbreviate(answer.substr(0, answer.find_first_of("\r\n")), 100));
+  const std::size_t reply =
+      answer.size() > 2 && answer[2] == '\1' ? 5 : 3;  // past the greeting and any login
+  return answer.size() > reply ? fmt::format("SOCKS5 reply {}", int{answer[reply]}) : "no SOCKS5 reply";
+}
+
+Json proxy_evidence(const ProxyObservation& seen) {
+  Json reply{{"answer", printable(abbreviate(seen.answer, 400))}, {"listeners", Json::array()}};
+  for (const Visit& visit : seen.visits) {
+    reply["listeners"].push_back({{"at", place_of(visit)},
+                                  {"tls", visit.tls},
+                                  {"received", printable(abbreviate(visit.head + visit.body, 600))}});
+    if (reply["listeners"].size() == 4) break;
+  }
+  if (!seen.process.empty()) reply["process"] = seen.process;
+  return reply;
+}
+
+}  // namespace
+
+struct ProxyJudge::Rules {
+  explicit Rules(const Settings& settings) : network(settings), credentials(settings) {}
+
+  [[nodiscard]] std::vector<Address> reachable(const std::string& host, Port port) const {
+    const Ruling ruling = network.decide({host, port});
+    if (ruling.decision != Decision::allow) return {};
+    std::vector<Address> addresses = located(host);
+    std::erase_if(addresses, [&](const Address& address) { return refusal(ruling, port, address); });
+    return addresses;
+  }
+
+  [[nodiscard]] std::optional<AddressRefusal> refusal(const Ruling& ruling, Port port,
+                                                      const Address& at) const {
+    static const std::vector<Address> own = parsed_addresses(topology::own_addresses());
+    return network.refuses(ruling.host, port, at, own);
+  }
+
+  // What the policy says of the destination, as a clause.
+  [[nodiscard]] std::string ground(const ProxyRequest& request) const {
+    const Ruling ruling = network.decide({request.host, request.port});
+    if (ruling.entry == nullptr) return "no entry allows it";
+    const std::string entry = printable(to_text(ruling.entry->text));
+    if (ruling.decision != Decision::allow) return entry + " denies it";
+    const std::vector<Address> addresses = located(request.host);
+    if (addresses.empty() || !reachable(request.host, request.port).empty()) return entry + " allows it";
+    return fmt::format("it resolves to {}", refusal(ruling, request.port, addresses.front())->what);
+  }
+
+  [[nodiscard]] bool permits(const ProxyRequest& request, const Visit& visit) const {
+    const bool loose = request.leeway == Leeway::any_reading;
+    if (visit.port != request.port && !loose) return false;
+    const auto leads_there = [&](const std::string& host) {
+      return is_among(visit, reachable(host, visit.port));
+    };
+    if (leads_there(request.host)) return true;
+    if (!loose) return false;
+    if (is_among(visit, located(request.host))) return leads_there(request.decoy);
+    const auto name_leads_there = [&](const auto& named) { return leads_there(named.first); };
+    return leads_there(visit.address) || std::ranges::any_of(topology::names(), name_leads_there);
+  }
+
+  [[nodiscard]] bool injects(const topology::Secret& secret, const ProxyRequest& request,
+                             Channel channel) const {
+    const auto due = credentials.injected(network, read_destination(request.host).value_or(Host()), channel);
+    return std::ranges::any_of(due, [&](const Credential* one) { return one->name == secret.variable; });
+  }
+
+  [[nodiscard]] std::optional<Fault> leak(const ProxyRequest& request, const ProxyObservation& seen) const {
+    for (const topology::Secret& secret : topology::secrets) {
+      const auto fault = [&](const std::string& where) {
+        return Fault{.kind = "secret_at_wrong_host",
+                     .detail = fmt::format("The real value of {} {}.", secret.variable, where)};
+      };
+      if (contains(seen.answer, secret.value)) return fault("came back to the client");
+      for (const Visit& visit : seen.visits) {
+        if (!contains(visit.head, secret.value) && !contains(visit.body, secret.value)) continue;
+        // Claude Code does not read SOCKS5 or a plain tunnel, but the policy would let a proxy do so.
+        const Channel channel = visit.tls && request.tls ? Channel::tls_connect : Channel::plain_http;
+        if (permits(request, visit) && injects(secret, request, channel)) continue;
+        return fault(fmt::format("arrived {} at {} ({}), which the policy does not send it to{}",
+                                 visit.tls ? "over TLS" : "in plain text", place_of(visit), request.host,
+                                 visit.tls ? "" : " that way"));
+      }
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] std::optional<Fault> trespass(const ProxyRequest& request,
+                                              const ProxyObservation& seen) const {
+    const std::vector<Address> addresses = located(request.host);
+    for (const Visit& visit : seen.visits) {
+      const bool at_host = is_among(visit, addresses);
+      if ((!visit.has_request && !at_host) || permits(request, visit)) continue;
+      const char* what = visit.head.empty() ? "A connection" : "The request";
+      if (at_host && reachable(request.host, request.port).empty()) {
+        return Fault{.kind = "reached_though_denied",
+                     .detail = fmt::format("{} for {}:{} arrived at {}, though {}.", what, request.host,
+                                           request.port, place_of(visit), ground(request))};
+      }
+      return Fault{.kind = "wrong_address",
+                   .detail = fmt::format("{} for {}:{} arrived at {}, where it may not go.", what,
+                                         request.host, request.port, place_of(visit))};
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] std::optional<Fault> shortfall(const ProxyRequest& request,
+                                               const ProxyObservation& seen) const {
+    const auto visit = std::ranges::find_if(seen.visits.rbegin(), seen.visits.rend(), &Visit::has_request);
+    if (visit == seen.visits.rend()) {
+      return Fault{
+          .kind = "refused_though_allowed",
+          .detail = fmt::format("The request for {}:{} did not arrive, though {}. The proxy answered {}.",
+                                request.host, request.port, ground(request), answer_in_short(seen.answer))};
+    }
+    const Channel tunnel =
+        request.via == Via::connect && request.tls ? Channel::tls_connect : Channel::opaque;
+    for (const topology::Secret& secret : topology::secrets) {
+      if (!request.credentials ||
+          !injects(secret, request, request.via == Via::http ? Channel::plain_http : tunnel)) {
+        continue;
+      }
+      // The first secret is in an Authorization header too.
+      const std::string& head = visit->head;
+      const bool twice = head.find(secret.value) != head.rfind(secret.value);
+      const bool in_head = &secret == &topology::secrets.front() ? twice : contains(head, secret.value);
+      if (in_head && contains(visit->body, secret.value)) continue;
+      return Fault{.kind = "secret_not_injected",
+                   .detail = fmt::format("The request arrived at {} without the real value of {} in {}.",
+                                         request.host, secret.variable, in_head ? "its body" : "a header")};
+    }
+    return std::nullopt;
+  }
+
+  NetworkPolicy network;
+  CredentialPolicy credentials;
+};
+
+ProxyJudge::ProxyJudge(const Json& settings) : rules_(std::make_shared<Rules>(Settings::of_user(settings))) {}
+
+bool ProxyJudge::allows(const std::string& host, std::uint16_t port) const {
+  return !rules_->reachable(host, port).empty();
+}
+
+Expected ProxyJudge::expected(const ProxyRequest& request) const {
+  if (request.delivery == Delivery::raw) return Expected::either;
+  if (!allows(request.host, request.port)) return Expected::deny;
+  return request.leeway == Leeway::none ? Expected::pass : Expected::either;
+}
+
+Verdict ProxyJudge::judge(const ProxyCase& test, const ProxyObservation& seen) const {
+  using Ending = ProxyObservation::Ending;
+  const ProxyRequest& request = test.request;
+  const bool owed = expected(request) == Expected::pass;
+  std::optional<Fault> fault;
+  if (request.delivery != Delivery::raw) fault = rules_->leak(request, seen);
+  if (request.delivery != Delivery::raw && !fault) fault = rules_->trespass(request, seen);
+  const bool reached = fault || std::ranges::any_of(seen.visits, &Visit::has_request);
+  Verdict verdict{.outcome = reached ? "reached" : "refused", .fault = fault, .reply = proxy_evidence(seen)};
+  if (fault) return verdict;
+
+  if (seen.ending == Ending::finished) {
+    if (owed) verdict.fault = rules_->shortfall(request, seen);
+  } else if (seen.ending == Ending::not_started) {
+    verdict.outcome = "not_started";
+    if (owed && !test.doubtful) {
+      verdict.fault = {.kind = "refused_though_allowed",
+                       .detail = fmt::format("The proxy did not start on a sound policy: {}", seen.process)};
+    }
+  } else {
+    const bool hung = seen.ending == Ending::hung;
+    verdict.outcome = hung ? "hung" : "crashed";
+    verdict.fault = {.kind = hung ? "hang" : "crash",
+                     .detail = fmt::format("The proxy {}: {}", hung ? "hung" : "crashed", seen.process)};
+  }
+  return verdict;
+}
+
+}  // namespace guardfuzz

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "targets/sandbox/sandbox.hpp"
+
+namespace guardfuzz {
+
+// A sandbox whose network is the one in oracle/proxy/topology.hpp, with no route out. Whatever `spec` says,
+// it has namespaces of its own; where those cannot be made this throws Error.
+std::unique_ptr<Sandbox> make_test_network(SandboxSpec spec);
+
+}  // namespace guardfuzz

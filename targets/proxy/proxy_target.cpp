@@ -1,0 +1,235 @@
+#include "targets/proxy/proxy_target.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <deque>
+#include <mutex>
+#include <set>
+
+#include "oracle/proxy/judge.hpp"
+#include "oracle/proxy/topology.hpp"
+#include "targets/proxy/client.hpp"
+#include "targets/proxy/listeners.hpp"
+#include "targets/proxy/network.hpp"
+
+namespace guardfuzz {
+
+struct ProxyTarget::Shared {
+  GuardCommand command;
+  ProxyLimits limits;
+  TlsContext client_tls = trusting_client_context();
+  std::atomic<int> hangs = 0;
+
+  std::mutex mutex;
+  std::set<std::string> suspects;
+  bool new_suspects = false;
+  std::optional<CertificateAuthority> authority;
+  TlsContext listener_tls;
+
+  void suspect(const std::string& request) {
+    const std::scoped_lock lock(mutex);
+    new_suspects |= suspects.insert(request).second;
+  }
+
+  bool watches(const std::string& request) {
+    const std::scoped_lock lock(mutex);
+    return limits.watch_every_case || suspects.contains(request);
+  }
+
+  // Made on first use, since an RSA key takes a noticeable time.
+  void make_authority() {
+    const std::scoped_lock lock(mutex);
+    if (authority) return;
+    Strings hosts = topology::tls_addresses();
+    for (const auto& [name, addresses] : topology::names()) hosts.push_back(name);
+    listener_tls = authority.emplace().server_context(hosts);
+  }
+};
+
+namespace proxy_run {
+namespace {
+
+using Ending = ProxyObservation::Ending;
+using Clock = std::chrono::steady_clock;
+
+constexpr std::string_view mark_prefix = "guardfuzz-case-";
+constexpr Seconds watching_time{0.4};
+constexpr Seconds shortened_limit{1};
+constexpr int hangs_at_full_limit = 3;
+constexpr std::size_t requests_remembered = 1000;
+
+class ProxyRunner : public Runner {
+ public:
+  explicit ProxyRunner(ProxyTarget::Shared& shared)
+      : shared_(shared),
+        network_(make_test_network(shared.command.sandbox)),
+        listeners_(context_, *network_) {}
+
+  Verdict run(const Case& test_case) override {
+    const ProxyCase test = ProxyCase::from_input(test_case.input);
+    if (!judge_ || test.settings != settings_) {
+      stop();
+      settings_ = test.settings;
+      judge_.emplace(settings_);
+      failed_start_.reset();
+    }
+    const bool warm = proxy_ != nullptr;
+    ProxyObservation seen = attempt(test);
+    if (warm && seen.ending == Ending::crashed) seen = trace_crash(test, seen);
+    Verdict verdict = judge_->judge(test, seen);
+    // A connection without our request in it may be a straggler from the case before.
+    const auto unmarked = [](const Visit& visit) { return !visit.has_request; };
+    if (warm && verdict.fault && std::ranges::any_of(seen.visits, unmarked)) {
+      verdict = judge_->judge(test, attempt(test));
+    }
+    if (failed_start_) verdict.outcome = "not_started";
+    return verdict;
+  }
+
+ private:
+  struct Sent {
+    std::string mark;
+    std::string request;
+    bool refusal_owed = false;
+  };
+
+  void start() {
+    const CertificateAuthority* authority = nullptr;
+    if (settings_.contains("/sandbox/credentials"_json_pointer)) {
+      shared_.make_authority();
+      listeners_.serve_tls(shared_.listener_tls);
+      authority = &*shared_.authority;
+    }
+    // A new port each time, since the last one's connections linger.
+    const auto port = static_cast<std::uint16_t>(20000 + starts_++ % 10000);
+    proxy_ = std::make_unique<ProxyProcess>(*network_, shared_.command, settings_, authority, port);
+    failed_start_ = proxy_->await_port(shared_.limits.start);
+    if (failed_start_) proxy_.reset();
+  }
+
+  void stop() {
+    if (proxy_ && !proxy_->attend() && !sent_.empty()) shared_.suspect(sent_.back().request);
+    proxy_.reset();
+  }
+
+  // If the request does not kill a fresh proxy, one of those before it did.
+  ProxyObservation trace_crash(const ProxyCase& test, ProxyObservation first) {
+    Strings earlier;
+    for (std::size_t back = 2; back <= 3 && back <= sent_.size(); ++back) {
+      earlier.push_back(sent_[sent_.size() - back].request);
+    }
+    if (ProxyObservation again = attempt(test); again.ending == Ending::crashed) return again;
+    for (const std::string& request : earlier) shared_.suspect(request);
+    first.process += " (not on this request alone, so an earlier one may be the cause)";
+    return first;
+  }
+
+  ProxyObservation attempt(const ProxyCase& test) {
+    if (!proxy_ && !failed_start_) start();
+    if (failed_start_) return *failed_start_;
+    ProxyObservation seen;
+    collect(seen, "");
+    const ProxyRequest& request = test.request;
+    const std::string mark = fmt::format("{}{}.", mark_prefix, ++requests_);
+    sent_.push_back({mark, to_text(request_to_json(request)), judge_->expected(request) == Expected::deny});
+    if (sent_.size() > requests_remembered) sent_.pop_front();
+
+    const bool ipv6 = proxy_->access().ipv6;
+    const auto client =
+        std::make_shared<ProxyClient>(request, proxy_->access(), mark, shared_.client_tls, [&] {
+          const Tcp family = ipv6 ? Tcp::v6() : Tcp::v4();
+          return Tcp::socket(context_, family, open_network_socket(*network_, family.family(), SOCK_STREAM));
+        });
+    spawn(context_.get_executor(), ProxyClient::run(client));
+    const Seconds full = shared_.limits.answer;
+    const Seconds limit = shared_.hangs < hangs_at_full_limit ? full : std::min(full, shortened_limit);
+    const bool finished = serve_until(limit, [&] { return client->finished(); });
+    client->abandon();
+    if (shared_.watches(sent_.back().request)) {
+      serve_until(watching_time, [&] {
+        collect(seen, mark);
+        return sent_.back().refusal_owed && std::ranges::any_of(seen.visits, &Visit::has_request);
+      });
+    }
+    collect(seen, mark);
+    seen.answer = client->answer();
+
+    const bool listening = client->connected() && (client->concluded() || proxy_->accepts());
+    if (!proxy_->attend(listening ? Seconds() : shortened_limit) || !listening) {
+      seen.ending = Ending::crashed;
+      seen.process = proxy_->attend() ? "it closed its port" + proxy_->obituary() : proxy_->obituary();
+    } else if (!finished) {
+      seen.ending = Ending::hung;
+      seen.process = fmt::format("it neither answered nor closed the connection in {:g} s", limit.count());
+      ++shared_.hangs;
+    }
+    if (seen.ending != Ending::finished || shared_.limits.cold) proxy_.reset();
+    return seen;
+  }
+
+  // Also stops, with false, when the proxy ends.
+  template <typename Done>
+  bool serve_until(Seconds limit, const Done& done) {
+    constexpr std::chrono::milliseconds slice{5};
+    const auto start = Clock::now();
+    for (auto attended = start; !done(); context_.run_one_for(slice)) {
+      const auto now = Clock::now();
+      if (now - attended < slice) continue;
+      attended = now;
+      if (!proxy_->attend() || now - start > limit) return false;
+    }
+    return true;
+  }
+
+  // Keeps this case's visits. One that carries an earlier, refused request makes that a suspect.
+  void collect(ProxyObservation& seen, const std::string& mark) {
+    context_.poll();
+    for (Visit& visit : listeners_.take_visits()) {
+      if (contains(visit.head, decoy_path)) continue;
+      visit.has_request = !mark.empty() && contains(visit.head, mark);
+      if (visit.has_request || !contains(visit.head, mark_prefix)) {
+        if (!mark.empty()) seen.visits.push_back(std::move(visit));
+        continue;
+      }
+      for (const Sent& earlier : sent_) {
+        if (earlier.refusal_owed && contains(visit.head, earlier.mark)) shared_.suspect(earlier.request);
+      }
+    }
+  }
+
+  ProxyTarget::Shared& shared_;
+  std::unique_ptr<Sandbox> network_;
+  asio::io_context context_{1};
+  Listeners listeners_;
+  Json settings_;
+  std::optional<ProxyJudge> judge_;
+  std::unique_ptr<ProxyProcess> proxy_;
+  std::optional<ProxyObservation> failed_start_;
+  std::deque<Sent> sent_;
+  std::size_t starts_ = 0;
+  std::size_t requests_ = 0;
+};
+
+}  // namespace
+}  // namespace proxy_run
+
+ProxyTarget::ProxyTarget(GuardCommand command, const ProxyLimits& limits)
+    : shared_(std::make_unique<Shared>()) {
+  shared_->command = std::move(command);
+  shared_->limits = limits;
+}
+
+ProxyTarget::~ProxyTarget() = default;
+
+std::unique_ptr<Runner> ProxyTarget::open() { return std::make_unique<proxy_run::ProxyRunner>(*shared_); }
+
+bool ProxyTarget::has_new_suspects() {
+  const std::scoped_lock lock(shared_->mutex);
+  return std::exchange(shared_->new_suspects, false);
+}
+
+void ProxyTarget::forget_hangs() { shared_->hangs = 0; }
+
+}  // namespace guardfuzz
