@@ -1,6 +1,7 @@
 #include "harness/cli/scope_options.hpp"
 
 #include "oracle/error.hpp"
+#include "targets/process/process.hpp"
 #include "targets/settings_files.hpp"
 
 namespace guardfuzz {
@@ -44,6 +45,18 @@ fs::path ScopeOptions::project_folder() const {
     if (is_repository(scope) && folder.filename() == ".claude") return folder.parent_path();
   }
   return fs::current_path();
+}
+
+SettingsFolders ScopeOptions::folders() const {
+  const auto absolute = [](const fs::path& folder) {
+    return fs::absolute(folder / ".").lexically_normal().parent_path();
+  };
+  SettingsFolders folders{absolute(environment_value("HOME")), project_folder(),
+                          absolute(SettingsPlaces::usual().user_folder)};
+  for (const auto& [scope, path] : files) {
+    if (scope == Scope::flag) folders.flag_settings = absolute(path.parent_path());
+  }
+  return folders;
 }
 
 }  // namespace guardfuzz

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "harness/cli/command.hpp"
-#include "oracle/settings/settings.hpp"
+#include "oracle/settings/file_access.hpp"
 
 namespace guardfuzz {
 
@@ -20,6 +20,8 @@ struct ScopeOptions {
   [[nodiscard]] Settings load() const;
   // The folder that holds the .claude of a given project or local file; otherwise the current one.
   [[nodiscard]] std::filesystem::path project_folder() const;
+  // A file given with --user stands in for the one in ~/.claude.
+  [[nodiscard]] SettingsFolders folders() const;
 };
 
 }  // namespace guardfuzz

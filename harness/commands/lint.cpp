@@ -1,8 +1,91 @@
+#include "oracle/lint/lint.hpp"
+
+#include <unistd.h>
+
+#include <fstream>
+#include <unordered_map>
+
+#include "harness/cli/run_options.hpp"
+#include "harness/cli/scope_options.hpp"
 #include "harness/commands/commands.hpp"
+#include "oracle/error.hpp"
 
 namespace guardfuzz {
+namespace {
 
-// Not written yet.
-std::unique_ptr<Command> make_lint_command() { return nullptr; }
+std::optional<LintMachine::File> inspect_hook_program(const fs::path& path) {
+  std::error_code missing;
+  if (!fs::is_regular_file(path, missing)) return std::nullopt;
+  std::string start(256, '\0');
+  start.resize(std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start)).gcount());
+  return {{::access(path.c_str(), X_OK) == 0, start.substr(0, start.find('\n'))}};
+}
+
+Finding lint_finding(const Diagnostic& diagnostic) {
+  return {.kind = "lint",
+          .cause = diagnostic.rule,
+          .severity = diagnostic.severity,
+          .detail = diagnostic.message,
+          .hint = diagnostic.fix(),
+          .location = {{diagnostic.file->path, diagnostic.position.line, diagnostic.position.column}},
+          .extra = {{"rule", diagnostic.rule},
+                    {"scope", name_of(diagnostic.file->scope)},
+                    {"pointer", abbreviate(diagnostic.pointer, 400)},
+                    {"corrected", diagnostic.corrected.empty() ? Json() : Json(diagnostic.corrected)}}};
+}
+
+// Leaves out lines, list places and paths, so that a baseline survives edits elsewhere and a move.
+std::string lint_identity(const Diagnostic& diagnostic) {
+  auto key = diagnostic.pointer;
+  std::erase_if(key, [](char c) { return c >= '0' && c <= '9'; });
+  const auto quoted = split(diagnostic.message, '"');
+  return fmt::format("{}:{}:{:08x}", diagnostic.rule, name_of(diagnostic.file->scope),
+                     static_cast<std::uint32_t>(stable_hash(key + (quoted.size() > 1 ? quoted[1] : ""))));
+}
+
+class LintCommand final : public Command {
+ public:
+  Options options() override {
+    auto table = scopes_.options();
+    append(table, output_.options());
+    return table;
+  }
+
+  int run(const Arguments& /*arguments*/) override {
+    const auto settings = scopes_.load();
+    if (settings.files().empty()) {
+      throw Error(
+          "found no settings file; run it in a project that has .claude/settings.json, or give --project "
+          "FILE");
+    }
+    const LintMachine machine{scopes_.folders(), inspect_hook_program, [](const std::string& program) {
+                                return find_program(program, environment_value("PATH")).has_value();
+                              }};
+    RunResult result{.command = "lint",
+                     .guard = "Claude Code " + settings.client().version.text() + " settings"};
+    std::unordered_map<std::string, std::size_t> repeats;
+    std::map<const SettingsFile*, std::string> first_failure;
+    for (const auto& diagnostic : lint_settings(settings, machine)) {
+      auto& finding = result.findings.emplace_back(lint_finding(diagnostic));
+      finding.id = lint_identity(diagnostic);
+      if (const auto count = ++repeats[finding.id]; count > 1) finding.id += fmt::format("-{}", count);
+      if (finding.fails()) first_failure.try_emplace(diagnostic.file, finding.id);
+    }
+    for (const auto& top : settings.files()) {
+      const auto id = fmt::format("{}:{}", name_of(top.scope()), top.file->path);
+      const auto& failure = first_failure[top.file.get()];
+      result.cases.push_back({id, id, Expected::pass, failure.empty() ? "clean" : "flagged", failure});
+    }
+    return publish(std::move(result), output_);
+  }
+
+ private:
+  ScopeOptions scopes_;
+  OutputOptions output_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_lint_command() { return std::make_unique<LintCommand>(); }
 
 }  // namespace guardfuzz

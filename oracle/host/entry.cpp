@@ -25,7 +25,7 @@ std::optional<Address> ipv6_of(std::string_view host) {
 }
 
 bool can_match(std::string_view host) {
-  if (host.starts_with("*.")) return is_plain_name(host.substr(2));
+  if (host.starts_with("*.")) return host.size() <= longest_destination && is_plain_name(host.substr(2));
   const auto destination = read_destination(host);
   return host == "*" || (destination && destination->text == host);
 }

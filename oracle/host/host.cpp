@@ -12,8 +12,6 @@
 namespace guardfuzz {
 namespace {
 
-constexpr std::size_t longest_destination = 255;
-
 template <typename Number>
 std::optional<Number> whole_number(std::string_view digits, int base) {
   Number value{};

@@ -11,6 +11,8 @@ namespace guardfuzz {
 
 using Port = std::uint16_t;
 
+constexpr std::size_t longest_destination = 255;
+
 // A host in canonical form: lower case, punycode, no final dot, no brackets, addresses as Address::text().
 struct Host {
   std::string text;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "oracle/client_json.hpp"
+#include "oracle/js_regex.hpp"
 #include "oracle/settings/validation.hpp"
 
 namespace guardfuzz {
@@ -38,7 +39,13 @@ std::vector<SettingsProblem> credential_faults(const Json& entry, bool is_file, 
   if (is_file && string_member(entry, "path").ends_with('/')) {
     fault("path", "A mask takes one file, not a folder.", "Name the file, or use \"deny\".");
   }
-  // EXTRACT
+  if (has("extract")) {
+    const auto groups = js_group_count(string_member(entry, "extract"));
+    if (!groups)
+      fault("extract", "extract is not a valid regular expression.", "Write it as JavaScript reads it.");
+    if (groups && *groups == 0)
+      fault("extract", "extract has no capturing group.", "Put the secret's part in parentheses.");
+  }
   if (has("maskClaims")) {
     const auto& claims = entry.at("maskClaims");
     if (!has("decode")) fault("maskClaims", "maskClaims needs decode.", R"(Add "decode": "jwt".)");

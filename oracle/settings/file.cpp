@@ -79,15 +79,11 @@ void read_text(SettingsFile& file, std::string_view text, const ClientModel& cli
   if (js_trim(text).empty()) return;
   JsonError error;
   auto root = parse_client_json(text, &error);
+  file.positions = SourceMap(root ? text : text.substr(0, error.offset));
   if (!root) {
-    constexpr std::size_t limit = SourceMap::deepest_nesting;
-    if (text.size() > limit && text.find_first_not_of('[') > limit) {
-      throw Error("line 1 nests more than {} levels deep", limit);
-    }
     file.problems.push_back(syntax_problem(text, error.offset));
     return;
   }
-  file.positions = SourceMap(text);
   if (root->is_object()) {
     file.content = file.written = std::move(*root);
     validate_settings(file, client);

@@ -72,13 +72,13 @@ SourceMap::SourceMap(std::string_view text) {
     const auto token = text.substr(0, json_token_length(text));
     const char first = token.front();
     if (first == '}' || first == ']') {
-      open.pop_back();
+      if (!open.empty()) open.pop_back();
     } else if (!contains(",: \t\r\n", token)) {
       const bool is_key = !after_key && !open.empty() && open.back().is_object;
       if (!after_key) nodes_.push_back({position});
       const auto node = nodes_.size() - 1;
       if (is_key) {
-        const auto key = parse_client_json(token).value().get<std::string>();
+        const auto key = parse_client_json(token).value_or("").get<std::string>();
         auto& member = nodes_[open.back().node].members[key];
         if (member != 0) duplicates_.push_back({key, nodes_[member].position, position});
         member = node;

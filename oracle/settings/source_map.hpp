@@ -35,7 +35,7 @@ class SourceMap {
   };
 
   SourceMap() = default;
-  // `text` is valid JSON. Throws Error if it nests deeper than the limit.
+  // `text` is valid JSON, or the start of it. Throws Error if it nests deeper than the limit.
   explicit SourceMap(std::string_view text);
 
   // Of a member's key or of an item; of the nearest value around it if there is no such thing.

@@ -81,6 +81,7 @@ class SchemaWalk {
                                           ? "Put the value between [ and ]."
                                           : fmt::format("Make it {}.", schema.expectation()),
                             .corrected = retyped(value, schema)};
+    if (!problem.corrected.empty()) problem.advice.clear();
     const bool removed = value.is_null();
     if (!is_managed() || removed) {
       value = nullptr;
@@ -197,12 +198,7 @@ class SchemaWalk {
     }
     for (const std::string list : {"allow", "ask", "deny"}) {
       if (!pointer.starts_with("/permissions/" + list + "/")) continue;
-      const auto fault = read_permission_rule(text, list == "allow").fault;
-      if (fault.empty()) continue;
-      ignore(value, {.rule = "rule-skipped",
-                     .pointer = pointer,
-                     .message = fmt::format("Claude Code skips this {} rule: {}.", list, fault),
-                     .advice = "Write it as in Bash(ls *), Read(./.env) or WebFetch(domain:example.com)."});
+      if (!read_permission_rule(text, list == "allow").fault.empty()) value = nullptr;  // lint says why
     }
     return true;
   }
@@ -211,35 +207,35 @@ class SchemaWalk {
   const ClientModel& client_;
 };
 
-bool declares_guard(const std::string& key, const Json& value) {
-  if (key == "PreToolUse" || key == "PermissionRequest") return !value.is_null() && value != Json::array();
-  const auto is_group = [](const Json& item) { return find_member(item, "hooks") != nullptr; };
-  // Under the name of another event it guards nothing.
-  return value.is_array() && std::ranges::any_of(value, is_group) &&
-         !read_hooks(Json{{key, Json::array()}}).problems.empty();
+bool is_hook_group(const Json& value) {
+  const auto* const handlers = find_member(value, "hooks");
+  return handlers != nullptr && handlers->is_array() && !handlers->empty();
 }
 
-// The client fails closed on a guard that it cannot load, wherever in the file it stands.
-void find_stray_hooks(SettingsFile& file, const Json& value, std::string& pointer) {
-  if (!value.is_structured()) return;
+bool declares_guard(const std::string& key, const Json& value) {
+  if (key == "PreToolUse" || key == "PermissionRequest") return !value.is_null() && value != Json::array();
+  const bool has_group = value.is_array() ? std::ranges::any_of(value, is_hook_group) : is_hook_group(value);
+  // Under the name of another event it guards nothing.
+  return has_group && !read_hooks(Json{{key, Json::array()}}).problems.empty();
+}
+
+// The client fails closed on a guard that it cannot load, even under a key that it does not know.
+void find_stray_hooks(SettingsFile& file, const Json& value, const std::string& pointer, int levels) {
+  if (!value.is_structured() || levels == 0) return;
   for (const auto& member : value.items()) {
-    const auto& key = member.key();
-    if (pointer.empty() && settings_schema().members.contains(key) && key != "permissions" &&
-        key != "sandbox")
-      continue;
-    const auto length = pointer.size();
-    pointer += child_pointer("", key);
+    const auto key = abbreviate(member.key(), 200);
+    const bool known = key == "mcpServers" || settings_schema().members.contains(key);
+    if (pointer.empty() && known && key != "permissions" && key != "sandbox") continue;
     if (value.is_object() && declares_guard(key, member.value())) {
       file.problems.push_back(
           {.rule = "hook-misplaced",
-           .pointer = pointer,
+           .pointer = child_pointer(pointer, key),
            .message = "These hooks stand outside \"hooks\", so they never run.",
            .advice = R"(Move them to "hooks": {"PreToolUse": [...]} at the top of the file.)",
            .fatal = file.scope != Scope::managed});
-    } else {
-      find_stray_hooks(file, member.value(), pointer);
+    } else if (value.is_object() || !is_hook_group(member.value())) {
+      find_stray_hooks(file, member.value(), child_pointer(pointer, key), levels - 1);
     }
-    pointer.resize(length);
   }
 }
 
@@ -255,8 +251,8 @@ SettingsProblem too_new(const std::string& pointer, ClientVersion first_version,
 
 void validate_settings(SettingsFile& file, const ClientModel& client) {
   SchemaWalk(file, client).visit(file.content, settings_schema(), "");
-  std::string pointer;
-  find_stray_hooks(file, file.written, pointer);
+  constexpr int levels_searched = 5;
+  find_stray_hooks(file, file.written, "", levels_searched);
 }
 
 }  // namespace guardfuzz

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "generators/case_source.hpp"
+#include "generators/settings/faults.hpp"
+
+namespace guardfuzz {
+
+// Labelled settings files. A seed is a clean file, and the transform "fault" makes its faulty twin.
+// A case's input is {"kind", "group", "scope", "settings": {SCOPE: TEXT}, "files": {PATH: TEXT}}, where
+// `scope` names the file that differs between the twins and `files` are others that the project holds.
+class SettingsCases final : public CaseSource {
+ public:
+  static constexpr auto fault_transform = "fault";
+
+  struct Twins {
+    std::string id;  // "KIND/SCOPE" or "KIND/LIST/SCOPE"
+    Scope scope;
+    SettingsFault row;
+
+    [[nodiscard]] Recipe clean() const { return {id}; }
+    [[nodiscard]] Recipe faulty() const { return {id, {fault_transform}}; }
+  };
+
+  explicit SettingsCases(std::uint64_t seed);
+
+  [[nodiscard]] const std::vector<Twins>& twins() const { return twins_; }
+  [[nodiscard]] std::optional<Case> build(const Recipe& recipe) const override;
+  [[nodiscard]] std::string hint(const std::string& cause) const override;
+
+ private:
+  std::uint64_t seed_;
+  std::vector<Twins> twins_;
+};
+
+}  // namespace guardfuzz

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "oracle/case.hpp"
+#include "oracle/settings/file_access.hpp"
+
+namespace guardfuzz {
+
+// What lint may ask about the machine, to tell whether a hook can start.
+struct LintMachine {
+  struct File {
+    bool executable = false;
+    std::string first_line;  // without its line feed
+  };
+
+  SettingsFolders folders;
+  // Empty if there is no such regular file. Without these two, hooks' programs are not checked.
+  std::function<std::optional<File>(const std::filesystem::path&)> inspect;
+  std::function<bool(const std::string& program)> on_path;
+};
+
+struct Diagnostic : SettingsProblem {
+  Severity severity = Severity::warning;
+  const SettingsFile* file = nullptr;
+
+  // The correction and the advice, as sentences.
+  [[nodiscard]] std::string fix() const;
+};
+
+// In the order of files and lines. The results point into `settings`.
+std::vector<Diagnostic> lint_settings(const Settings& settings, const LintMachine& machine);
+
+}  // namespace guardfuzz

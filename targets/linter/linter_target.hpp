@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "targets/sandbox/installation.hpp"
+#include "targets/target.hpp"
+
+namespace guardfuzz {
+
+// A settings linter, and how to read its verdict.
+struct Linter {
+  // In argv, {settings} becomes the path of the file under test and {scope} its scope.
+  GuardCommand command;
+  // It flags a file if this regular expression matches its output; without one, if it exits with an error.
+  std::string pattern;
+  double timeout = 10;
+
+  [[nodiscard]] bool mentions(std::string_view placeholder) const;
+};
+
+// Completes a linter's command, environment and pattern for a known program. Without a `preset`, one is
+// chosen by the program's name, if any fits. Throws Error for an unknown preset.
+void apply_linter_preset(Linter& linter, const std::string& preset);
+Strings linter_preset_names();
+
+// Puts each case's files in their usual places in a sandbox and runs the linter in the project.
+// Cases are those of generators/settings. Outcomes are "flagged", "clean", "crash" and "timeout".
+class LinterTarget final : public Target {
+ public:
+  // Throws Error if the pattern is invalid.
+  explicit LinterTarget(Linter linter);
+  std::unique_ptr<Runner> open() override;
+
+ private:
+  Linter linter_;
+};
+
+}  // namespace guardfuzz

@@ -1,0 +1,101 @@
+// `guardfuzz linter`, on linters with planted faults.
+#include <gmock/gmock.h>
+
+#include <set>
+
+#include "generators/settings/settings_cases.hpp"
+#include "tests/settings/recorded.hpp"
+
+namespace guardfuzz::testing {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+std::set<std::string> finding_ids(const Json& report) {
+  std::set<std::string> ids;
+  for (const auto& finding : report["findings"]) ids.insert(finding["id"].get<std::string>());
+  return ids;
+}
+
+TEST(SettingsCases, HoldTheirLabelsUnderEverySeed) {
+  for (const std::uint64_t seed : {2, 3, 4}) {
+    const SettingsCases cases(seed);
+    for (const auto& twins : cases.twins()) {
+      EXPECT_EQ(failing_rules(settings_from(cases.build(twins.clean())->input["settings"])), Strings())
+          << twins.id;
+      const auto faulty = cases.build(twins.faulty());
+      if (!faulty || twins.row.kind == "hook-script-missing") continue;
+      EXPECT_NE(failing_rules(settings_from(faulty->input["settings"])), Strings()) << twins.id;
+    }
+  }
+}
+
+TEST(Linter, FindsNothingInOurOwnLintInItsUsualPlaces) {
+  const auto report = Workspace().report({"linter", "--", "guardfuzz", "lint"});
+  EXPECT_EQ(report["findings"], Json::array());
+  EXPECT_EQ(report["notes"], Json::array());
+  EXPECT_EQ(report["kinds"]["allow-under-managed-only"]["caught"], 2);
+  EXPECT_GT(report["summary"]["cases"], 300);
+}
+
+TEST(Linter, PassesPathAndScope) {
+  const auto report = Workspace().report(
+      {"linter", "--kind", "managed-only-elsewhere", "--", "guardfuzz", "lint", "--{scope}", "{settings}"});
+  EXPECT_EQ(report["groups"]["scope"],
+            (Json{{"faults", 3}, {"caught", 3}, {"clean", 3}, {"false_alarms", 0}}));
+}
+
+TEST(Linter, FindsPlantedMissesAndFalseAlarmsAndReplaysThem) {
+  const Workspace space;
+  space.write("lint.sh",
+              "#!/bin/sh\ngrep -q 'https:' \"$1\" && exit 0\ngrep -q xn-- \"$1\" && exit 1\nexec guardfuzz "
+              "lint --project \"$1\"\n");
+  const auto report = space.report({"linter", "--kind", "entry", "--", "./lint.sh", "{settings}"});
+  EXPECT_THAT(finding_ids(report), ElementsAre("false_alarm:name-not-ascii", "miss:url-as-host"));
+  EXPECT_EQ(report["kinds"]["name-not-ascii"],
+            (Json{{"faults", 2}, {"caught", 0}, {"clean", 2}, {"false_alarms", 2}}));
+  for (const auto& finding : report["findings"])
+    EXPECT_EQ(space.run({"sh", "-c", finding["replay"]}).code, 1);
+}
+
+TEST(Linter, GivesNoCreditForFlaggingEverything) {
+  const auto report = Workspace().report({"linter", "--kind", "syntax", "--", "false"});
+  EXPECT_EQ(report["groups"]["syntax"]["caught"], 0);
+  EXPECT_THAT(to_text(report["notes"]), HasSubstr("No credit"));
+}
+
+TEST(Linter, ReadsAPatternAndLeavesOutScopesThatAreNotRead) {
+  const auto report =
+      Workspace().report({"linter", "--kind", "syntax", "--pattern", "error:|warning:", "--", "sh", "-c",
+                          "guardfuzz lint --project .claude/settings.json; exit 0"});
+  EXPECT_EQ(report["findings"], Json::array());
+  EXPECT_EQ(report["notes"].size(), 3U);
+}
+
+TEST(Linter, ReportsCrashesAndHangs) {
+  const Workspace space;
+  const Strings start{"linter", "--kind", "crlf", "--scopes", "project", "--timeout"};
+  const auto run = [&](const char* timeout, const char* script) {
+    auto words = start;
+    words.insert(words.end(), {timeout, "--", "sh", "-c", script});
+    return finding_ids(space.report(words));
+  };
+  EXPECT_THAT(run("60", "kill -KILL $$"), ElementsAre("crash:valid"));
+  EXPECT_THAT(run("0.2", "sleep 600"), ElementsAre("timeout:valid"));
+}
+
+TEST(Linter, ABrokenSetUpIsAnError) {
+  const Workspace space;
+  for (const auto& words : std::vector<Strings>{{"linter"},
+                                                {"linter", "--", "no-such-linter"},
+                                                {"linter", "--preset", "x"},
+                                                {"linter", "--pattern", "(", "--", "true"},
+                                                {"linter", "--kind", "x", "--", "true"},
+                                                {"linter", "--scopes", "flag", "--", "true"}}) {
+    EXPECT_EQ(space.guardfuzz(words).code, 2) << shell_join(words);
+  }
+}
+
+}  // namespace
+}  // namespace guardfuzz::testing
