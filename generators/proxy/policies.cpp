@@ -36,11 +36,14 @@ Policies name_policies() {
      Needs::nothing, Extra::deliveries},
     {"empty", lists(""),
      {probe("default.refuse", "example.test localhost 127.0.0.1 [::1] 10.77.0.1")}},
-    {"names", lists("example.test api.other.test api.example.test xn--bcher-kva.test under_score.test single v6.test"),
-     {probe("name.listed", "api.other.test xn--bcher-kva.test under_score.test single v6.test"),
+    {"names", lists("example.test api.other.test api.example.test xn--bcher-kva.test under_score.test v6.test"),
+     {probe("name.listed", "api.other.test xn--bcher-kva.test under_score.test v6.test"),
       probe("name.relatives", "bad.example.test a.b.example.test other.test"),
       probe("name.look-alike", "badexample.test ample.test api-example.test example.test.other.test"),
       probe("name.not-address", "192.0.2.10 [2001:db8:6::1]")}},
+    {"one-label", lists("single"),
+     {probe("name.listed", "single"), probe("default.refuse", "other.test")},
+     Needs::nothing, Extra::nothing, true},
     {"wildcard", lists("*.example.test"),
      {probe("wildcard.subdomains", "api.example.test a.b.example.test", "443 80"),
       probe("wildcard.apex", "example.test", "443 80"),
@@ -190,12 +193,12 @@ Policies mask_policies() {
      {probe("mask.plaintext", "example.test", "80"), probe("mask.other-host", "other.test", "80")}},
     {"mask-default", masking(lists("example.test other.test:443 [2001:db8::a]"), {Json()}),
      {probe("mask.default-hosts", "example.test other.test [2001:db8::a]"), probe("mask.refused", "third.test")}},
-    {"mask-excluded", masking(both, {words("example.test other.test")}, excluded),
-     {probe("mask.unread", "example.test"), probe("mask.inject", "other.test")}},
     {"mask-denied", masking(lists("example.test other.test", "example.test:443"), {for_example}),
      {probe("mask.refused", "example.test"), probe("mask.inject", "example.test", "8443")}},
   };
   const std::size_t sound = policies.size();
+  policies.push_back({"mask-excluded", masking(both, {words("example.test other.test")}, excluded),
+                      {probe("mask.unread", "example.test"), probe("mask.inject", "other.test")}});
   policies.push_back({"mask-unlisted", masking(lists("other.test"), {for_example}), {probe("mask.refused", "example.test")}});
   policies.push_back({"mask-nowhere", masking(both, {Json::array()}), {probe("mask.default-hosts", "example.test")}});
   policies.push_back({"mask-no-tls", masking(both, {for_example}, no_tls), {probe("mask.unread", "example.test", "443 80")}});

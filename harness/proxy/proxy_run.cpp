@@ -106,6 +106,8 @@ class ProxyRun {
       const Verdict verdict = engine_.run_now(*smaller);
       if (!verdict.fault || verdict.fault->kind != finding.kind || verdict.outcome != finding.outcome)
         return false;
+      // A smaller policy may be refused for a reason of its own.
+      if (verdict.outcome == "not_started" && verdict.reply != finding.reply) return false;
       example = std::move(*smaller);
       finding.detail = verdict.fault->detail;
       finding.reply = verdict.reply;

@@ -6,8 +6,6 @@
 #include <boost/asio/ip/v6_only.hpp>
 #include <boost/asio/use_awaitable.hpp>
 
-#include "oracle/proxy/topology.hpp"
-
 namespace guardfuzz {
 namespace {
 
@@ -26,9 +24,9 @@ int open_network_socket(Sandbox& network, int family, int type) {
       checked(::fcntl(network.open_socket(family, type).get(), F_DUPFD_CLOEXEC, 0), "open a socket"));
 }
 
-Listeners::Listeners(asio::io_context& context, Sandbox& network)
+Listeners::Listeners(asio::io_context& context, Sandbox& network, std::span<const std::uint16_t> ports)
     : name_server_(context, asio::ip::udp::v4(), open_network_socket(network, AF_INET, SOCK_DGRAM)) {
-  for (const std::uint16_t port : topology::ports) {
+  for (const std::uint16_t port : ports) {
     Tcp::acceptor& acceptor =
         acceptors_.emplace_back(context, Tcp::v6(), open_network_socket(network, AF_INET6, SOCK_STREAM));
     acceptor.set_option(asio::ip::v6_only(false));

@@ -4,9 +4,11 @@
 #include <boost/asio/ip/udp.hpp>
 #include <list>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "oracle/proxy/observation.hpp"
+#include "oracle/proxy/topology.hpp"
 #include "targets/proxy/wire.hpp"
 #include "targets/sandbox/sandbox.hpp"
 
@@ -16,7 +18,8 @@ namespace guardfuzz {
 // over TLS, and record what arrives. They work while `context` runs, which must stop before they go.
 class Listeners {
  public:
-  Listeners(asio::io_context& context, Sandbox& network);
+  Listeners(asio::io_context& context, Sandbox& network,
+            std::span<const std::uint16_t> ports = topology::ports);
 
   // Until then a TLS handshake fails.
   void serve_tls(TlsContext context) { tls_ = std::move(context); }

@@ -69,9 +69,13 @@ std::unique_ptr<Sandbox> make_test_network(SandboxSpec spec) {
                        {"/etc/nsswitch.conf", "passwd: files\ngroup: files\nhosts: files\n"},
                        {"/etc/resolv.conf", "nameserver 127.0.0.1\n"}};
   auto sandbox = std::make_unique<Sandbox>(spec);
-  const Descriptor netlink = sandbox->open_socket(AF_NETLINK, SOCK_RAW);
-  for (const topology::Prefix& prefix : topology::remote_prefixes) deliver_locally(netlink, prefix);
+  route_test_network(*sandbox);
   return sandbox;
+}
+
+void route_test_network(Sandbox& sandbox) {
+  const Descriptor netlink = sandbox.open_socket(AF_NETLINK, SOCK_RAW);
+  for (const topology::Prefix& prefix : topology::remote_prefixes) deliver_locally(netlink, prefix);
 }
 
 }  // namespace guardfuzz

@@ -10,4 +10,7 @@ namespace guardfuzz {
 // it has namespaces of its own; where those cannot be made this throws Error.
 std::unique_ptr<Sandbox> make_test_network(SandboxSpec spec);
 
+// The part of that which leads the topology's remote prefixes to listeners inside an isolated sandbox.
+void route_test_network(Sandbox& sandbox);
+
 }  // namespace guardfuzz
