@@ -44,8 +44,8 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 const std::map<std::string, std::string>& key_homes() {
   static const auto homes = [] {
     std::map<std::string, std::string> table;
-    for (const std::string key :
-         {"sandbox", "permissions", "hooks", "disableAllHooks", "allowManagedHooksOnly"})
+    for (const std::string key : {"sandbox", "permissions", "hooks", "disableAllHooks",
+                                  "allowManagedHooksOnly", "allowManagedPermissionRulesOnly"})
       table[key] = "/" + key;
     for (const std::string block : {"/permissions", "/sandbox", "/sandbox/network", "/sandbox/filesystem",
                                     "/sandbox/credentials", "/sandbox/network/tlsTerminate"}) {
@@ -68,12 +68,20 @@ void check_unknown_key(Context& context, const Setting& place, const std::string
   if (first_step != key && block.members.contains(first_step)) {
     context.report(Severity::warning, place, "misplaced-key", ignored + ": a dot does not nest keys.",
                    fmt::format("Put the rest in an object under \"{}\".", first_step));
-  } else if (const auto home = key_homes().find(key); home != key_homes().end()) {
+    return;
+  }
+  const auto& homes = key_homes();
+  const auto resembles = [&](const auto& known) { return is_misspelling(key, known.first); };
+  const auto meant = std::ranges::find_if(block.members, resembles);
+  // Only a long name says enough when it is both misspelt and misplaced.
+  constexpr std::size_t telling_length = 11;
+  auto home = homes.find(key);
+  if (home == homes.end() && meant == block.members.end() && key.size() >= telling_length)
+    home = std::ranges::find_if(homes, resembles);
+  if (home != homes.end()) {
     context.report(Severity::warning, place, "misplaced-key", ignored + ": the key belongs elsewhere.",
                    fmt::format("Move it to {}.", dotted(home->second)));
-  } else if (const auto meant = std::ranges::find_if(
-                 block.members, [&](const auto& known) { return is_misspelling(key, known.first); });
-             meant != block.members.end()) {
+  } else if (meant != block.members.end()) {
     context.report(Severity::warning, place, "misspelt-key",
                    fmt::format("{}: the key is {}.", ignored, meant->first), "", to_text(meant->first));
   }
@@ -100,6 +108,9 @@ void check_block(Context& context, const Setting& block, const KeySchema& schema
 
 bool is_misspelling(std::string_view written, std::string_view known) {
   if (written.size() > known.size() + 8 || known.size() > written.size() + 4) return false;
+  const auto same = [](unsigned char a, unsigned char b) { return std::tolower(a) == std::tolower(b); };
+  if (written.empty() || (!same(written.front(), known.front()) && !same(written.back(), known.back())))
+    return false;
   if (name_skeleton(written) == name_skeleton(known)) return true;
   const std::size_t slips = known.size() >= 12 ? 2 : 1;
   if (known.size() < 4 ||

@@ -80,8 +80,8 @@ void check_paths(Context& context) {
   for (const std::string list : {"allowRead", "denyRead", "allowWrite", "denyWrite"}) {
     for (const auto& item : settings.items("/sandbox/filesystem/" + list)) {
       std::optional<Setting> dropper;
-      if (list == "allowWrite" && is_repository(item.scope())) dropper = requirement;
-      if (list == "allowRead" && item.scope() != Scope::managed) dropper = managed_reads;
+      if (list.starts_with("allow") && is_repository(item.scope())) dropper = requirement;
+      if (list == "allowRead" && item.scope() != Scope::managed && managed_reads) dropper = managed_reads;
       if (dropper) {
         context.report(Severity::warning, item, "entry-dropped",
                        fmt::format("{} at {} drops {} {} entries.", dotted(dropper->pointer),

@@ -28,6 +28,23 @@ Credential read_credential(const Setting& item, bool is_file, Platform platform)
   return credential;
 }
 
+using Denials = std::map<std::string, Setting, std::less<>>;
+
+// Relative paths of different scopes count from different folders.
+std::string comparable_name(const Credential& credential) {
+  const auto name = credential.name.substr(0, credential.name.find_last_not_of('/') + 1);
+  const bool relative = credential.is_file && name.find_first_of("/~") != 0;
+  return relative ? fmt::format("{}:{}", name_of(credential.origin.scope()), name) : name;
+}
+
+// The entry that denies this name, or a folder above it.
+const Setting* find_denial(const Denials& denials, std::string_view name) {
+  for (;; name = name.substr(0, name.rfind('/'))) {
+    if (const auto found = denials.find(name); found != denials.end()) return &found->second;
+    if (name.rfind('/') == std::string_view::npos) return nullptr;
+  }
+}
+
 }  // namespace
 
 CredentialPolicy::CredentialPolicy(const Settings& settings)
@@ -36,18 +53,21 @@ CredentialPolicy::CredentialPolicy(const Settings& settings)
   for (const auto& host : settings.items("/sandbox/network/tlsTerminate/excludeDomains")) {
     if (const auto pattern = read_inject_entry(host.text())) tls_exclusions_.add(*pattern, 0);
   }
-  std::map<std::pair<bool, std::string>, Setting> denials;
+  Denials denied_variables, denied_files;
   for (const bool is_file : {false, true}) {
     for (const auto& item :
          settings.items(is_file ? "/sandbox/credentials/files" : "/sandbox/credentials/envVars")) {
-      credentials_.push_back(read_credential(item, is_file, settings.client().platform));
-      if (!credentials_.back().masked) denials.emplace(std::pair(is_file, credentials_.back().name), item);
+      const auto& added =
+          credentials_.emplace_back(read_credential(item, is_file, settings.client().platform));
+      if (!added.masked) (is_file ? denied_files : denied_variables).emplace(comparable_name(added), item);
     }
   }
   for (auto& credential : credentials_) {
-    const auto denial = denials.find({credential.is_file, credential.name});
-    if (!credential.masked || denial == denials.end()) continue;
-    credential.denied_because = fmt::format("{} denies it, and deny beats mask.", denial->second.where());
+    if (!credential.masked) continue;
+    const auto* const denial =
+        find_denial(credential.is_file ? denied_files : denied_variables, comparable_name(credential));
+    if (denial != nullptr)
+      credential.denied_because = fmt::format("{} denies it, and deny beats mask.", denial->where());
   }
 }
 

@@ -102,6 +102,18 @@ std::string as_items(const std::vector<HostPattern>& patterns, bool as_rule) {
   return join(items, ", ");
 }
 
+// Empty unless each piece between commas is a host.
+std::vector<HostPattern> listed_hosts(std::string_view entry) {
+  std::vector<HostPattern> hosts;
+  if (has_any(entry, "/?#@=")) return hosts;
+  for (const auto& piece : split(entry, ',')) {
+    const auto readings = intended_patterns(piece);
+    if (readings.size() != 1) return {};
+    hosts.push_back(readings.front());
+  }
+  return hosts;
+}
+
 // Whether it is the one pattern, written in one of the ways that plainly mean it.
 bool is_plain(const DomainEntry& entry) {
   const std::string_view text = entry.text;
@@ -200,6 +212,9 @@ std::optional<SettingsProblem> diagnose_entry(const DomainEntry& entry, const Cl
     const auto reading = contains(entry.text, "@") && !matched.empty() ? "something else than it says"
                                                                        : describe_patterns(matched);
     problem.message = fmt::format("{} {}{}: {}.", subject, reading, whom, cause.what);
+    if (contains(entry.text, ",")) meant = listed_hosts(entry.text);
+    // A slip is no reason to suggest allowing everything.
+    if (entry.list == ListKind::allow && !meant.empty() && meant.front().host == "*") meant.clear();
     if (meant.empty()) problem.advice = cause.advice;
   }
   problem.corrected = as_items(meant, entry.from_rule);

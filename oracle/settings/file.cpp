@@ -56,6 +56,14 @@ SettingsProblem syntax_problem(std::string_view text, std::size_t offset) {
                  offset);
 }
 
+std::string hook_advice(const std::string& kind) {
+  if (kind == "dead-matcher") return R"(Name tools as in "Bash" or "Edit|Write", or leave the matcher out.)";
+  if (kind == "dead-condition") return R"j(Write one rule, as in "Bash(git *)", or leave "if" out.)j";
+  if (kind == "unknown-event") return R"(Correct the name, as in "PreToolUse".)";
+  if (kind == "unknown-key") return "Correct the key, move it, or remove it.";
+  return R"(An event holds [{"matcher": "Bash", "hooks": [{"type": "command", "command": "..."}]}].)";
+}
+
 void read_hook_handlers(SettingsFile& file, const ClientModel& client) {
   const auto* const hooks = find_member(file.written, "hooks");
   if (hooks == nullptr) return;
@@ -64,6 +72,7 @@ void read_hook_handlers(SettingsFile& file, const ClientModel& client) {
     file.problems.push_back({.rule = "hook-" + problem.kind,
                              .pointer = std::move(problem.pointer),
                              .message = std::move(problem.message),
+                             .advice = hook_advice(problem.kind),
                              .fatal = problem.discards_file && file.scope != Scope::managed});
   }
   file.handlers = std::move(configuration.handlers);

@@ -22,12 +22,15 @@ Json locked_value(const KeySchema& schema) {
   return block;
 }
 
-// Strings are left out, except a schema's own choices, because a misplaced one may be a secret.
-std::string retyped(const Json& value, const KeySchema& schema) {
+// Of strings only a schema's own choices and hosts are repeated, because any other may be a secret.
+std::string retyped(const Json& value, const KeySchema& schema, const std::string& pointer) {
   if (schema.shape == KeySchema::Shape::object && value == true && schema.reach == KeySchema::Reach::trusted)
     return "{}";
   if (!value.is_string()) return "";
   const auto text = to_lower(trim(value.get<std::string>()));
+  const bool takes_hosts = pointer.ends_with("Domains") || pointer.ends_with("/injectHosts");
+  if (takes_hosts && contains(text, ".") && is_plain_name(replace_all(text, "*", "x")))
+    return to_text(Json::array({text}));
   for (const auto& choice : split(schema.choices, ' ')) {
     if (!choice.empty() && to_lower(choice) == text) return to_text(choice);
   }
@@ -80,7 +83,7 @@ class SchemaWalk {
                             .advice = schema.accepts(Json::array()) && !value.is_null()
                                           ? "Put the value between [ and ]."
                                           : fmt::format("Make it {}.", schema.expectation()),
-                            .corrected = retyped(value, schema)};
+                            .corrected = retyped(value, schema, pointer)};
     if (!problem.corrected.empty()) problem.advice.clear();
     const bool removed = value.is_null();
     if (!is_managed() || removed) {

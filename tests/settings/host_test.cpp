@@ -81,7 +81,7 @@ RC_GTEST_PROP(PatternIndex, AgreesWithTryingEachPattern, ()) {
       const auto found = index.find(host, port);
       RC_ASSERT(found.has_value() ==
                 std::ranges::any_of(patterns, [&](const auto& p) { return p.matches(host, port); }));
-      RC_ASSERT(!found || patterns[*found].matches(host, port));
+      if (found) RC_ASSERT(patterns[*found].matches(host, port));
     }
   }
 }

@@ -131,6 +131,23 @@ TEST(LintRules, TellMisspeltKeysFromUnknownOnes) {
       IsEmpty());
 }
 
+TEST(LintRules, FindTheQuietFaultsOfPathsRulesAndHooks) {
+  const std::map<std::string, std::string> rows{
+      {R"({"sandbox": {"denyDomains": []}})", "misplaced-key"},
+      {R"({"sandbox": {"filesystem": {"denyRead": ["$HOME/.netrc"]}}})", "path-matches-nothing"},
+      {R"({"sandbox": {"filesystem": {"denyWrite": ["/srv/*.key", "/srv/keys/**"]}}})",
+       "path-matches-nothing"},
+      {R"({"sandbox": {"credentials": {"files": [{"path": "~/a/", "mode": "deny"}, {"path": "~/a/b", "mode": "mask"}]},
+          "network": {"tlsTerminate": {}, "allowedDomains": ["a.test"]}}})",
+       "mask-never-injects"},
+      {R"j({"permissions": {"deny": ["Write(.env)", "Write", "mcp__a__b"]}})j", "rule-matches-nothing"},
+      {R"j({"permissions": {"deny": ["Webfetch(domain:a.test)"]}})j", "rule-matches-nothing"},
+      {R"j({"permissions": {"allow": ["Bash(git * main)", "Bash(git push *)"]}})j", "rule-too-wide"},
+      {R"({"disableAllHooks": true, "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}})",
+       "hooks-switched-off"}};
+  for (const auto& [text, rule] : rows) EXPECT_THAT(rules_of(text), ElementsAre(rule)) << text;
+}
+
 TEST(LintRules, FollowTheChosenRelease) {
   const std::string text =
       R"({"sandbox": {"enabled": true, "network": {"strictAllowlist": true, "deniedDomains": ["[::1]"]}},

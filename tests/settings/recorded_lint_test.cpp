@@ -63,7 +63,7 @@ TEST(DoctorRows, EveryCorrectionIsItselfClean) {
 }
 
 // An entry that changed a decision of the client matches something, and one that changed none is reported.
-TEST(ProxyRows, DeadEntriesAreReportedAndLiveOnesAreNotCalledDead) {
+TEST(EntryRows, DeadEntriesAreReportedAndLiveOnesAreNotCalledDead) {
   std::map<std::string, std::pair<Json, bool>> cases;
   for (const auto& row : sandbox_recording("proxy.jsonl")) {
     const auto id = string_member(row, "id");
@@ -81,10 +81,16 @@ TEST(ProxyRows, DeadEntriesAreReportedAndLiveOnesAreNotCalledDead) {
 }
 
 TEST(TypeRows, LintRejectsTheValuesThatTheClientRejects) {
-  // The schema does not describe what lies inside these.
-  const Strings shallow{
-      "extraKnownMarketplaces",     "pluginConfigs",         "spinnerVerbs", "disableDeepLinkRegistration",
-      "skillListingBudgetFraction", "allowedChannelPlugins", "sshConfigs"};
+  // For these the schema is looser than the client, never stricter.
+  const Strings shallow{"enabledMcpjsonServers",
+                        "disabledMcpjsonServers",
+                        "extraKnownMarketplaces",
+                        "pluginConfigs",
+                        "spinnerVerbs",
+                        "disableDeepLinkRegistration",
+                        "skillListingBudgetFraction",
+                        "allowedChannelPlugins",
+                        "sshConfigs"};
   for (const auto& row : sandbox_recording("types.jsonl")) {
     const auto key = string_member(row, "key");
     const auto pointer = "/" + replace_all(key, ".", "/");
