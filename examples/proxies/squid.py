@@ -48,7 +48,7 @@ def access_lines(action: str, entries: list[str]) -> list[str]:
         match = ENTRY.fullmatch(entry.lower())
         if not match or int(match[2] or 1) > 65535:
             raise ValueError(f"cannot translate the entry {entry!r}")
-        names = []
+        names: list[str] = []
         for test in host_tests(match[1]) + ([f"port {match[2]}"] if match[2] else []):
             name = f"{action}_{number}_{len(names)}"
             lines.append(f"acl {name} {test.lstrip('!')}")

@@ -22,7 +22,7 @@ struct Entry {
   std::string host;
   std::string port;  // with its colon, or nothing
 
-  explicit Entry(std::string text) : star(text.starts_with("*.") ? "*." : "") {
+  explicit Entry(const std::string& text) : star(text.starts_with("*.") ? "*." : "") {
     const std::size_t colon = text.ends_with(']') ? std::string::npos : text.rfind(':');
     if (colon != std::string::npos) port = text.substr(colon);
     host = text.substr(star.size(), text.size() - star.size() - port.size());

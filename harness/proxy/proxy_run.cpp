@@ -36,6 +36,7 @@ class RuleNamingTarget : public Target {
   };
 
   void name_cause(const Recipe& recipe, Fault& fault) const {
+    if (!fault.cause.empty()) return;
     const ProxySeed& seed = *source_.find_seed(recipe.seed);
     const auto basic = basic_faults_.find({seed.request.via, fault.kind});
     if (basic == basic_faults_.end() && !recipe.chain.empty()) return;
@@ -60,6 +61,7 @@ class ProxyRun {
   void run_cases() {
     run_controls();
     std::vector<Recipe> recipes;
+    recipes.reserve(plan_.seeds.size());
     for (const ProxySeed* seed : plan_.seeds) recipes.push_back({seed->id});
     engine_.probe(recipes, ProxySource::policy_key);
     engine_.run(recipes, ProxySource::policy_key);

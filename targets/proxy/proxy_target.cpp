@@ -7,6 +7,7 @@
 #include <deque>
 #include <mutex>
 #include <set>
+#include <span>
 
 #include "oracle/proxy/judge.hpp"
 #include "oracle/proxy/topology.hpp"
@@ -21,21 +22,26 @@ struct ProxyTarget::Shared {
   ProxyLimits limits;
   TlsContext client_tls = trusting_client_context();
   std::atomic<int> hangs = 0;
+  std::atomic<int> searches = 0;
 
   std::mutex mutex;
-  std::set<std::string> suspects;
+  std::set<Json> suspects;
   bool new_suspects = false;
   std::optional<CertificateAuthority> authority;
   TlsContext listener_tls;
 
-  void suspect(const std::string& request) {
+  // Its plain form too, which shrinking will try.
+  void suspect(const ProxyRequest& request) {
+    const ProxyRequest plain{
+        .via = request.via, .host = request.host, .port = request.port, .as_address = request.as_address};
     const std::scoped_lock lock(mutex);
-    new_suspects |= suspects.insert(request).second;
+    for (const ProxyRequest& one : {request, plain})
+      new_suspects |= suspects.insert(request_to_json(one)).second;
   }
 
-  bool watches(const std::string& request) {
+  bool watches(const ProxyRequest& request) {
     const std::scoped_lock lock(mutex);
-    return limits.watch_every_case || suspects.contains(request);
+    return limits.watch_every_case || (!suspects.empty() && suspects.contains(request_to_json(request)));
   }
 
   // Made on first use, since an RSA key takes a noticeable time.
@@ -58,6 +64,7 @@ constexpr std::string_view mark_prefix = "guardfuzz-case-";
 constexpr Seconds watching_time{0.4};
 constexpr Seconds shortened_limit{1};
 constexpr int hangs_at_full_limit = 3;
+constexpr int most_searches = 6;
 constexpr std::size_t requests_remembered = 1000;
 
 class ProxyRunner : public Runner {
@@ -76,13 +83,16 @@ class ProxyRunner : public Runner {
       failed_start_.reset();
     }
     const bool warm = proxy_ != nullptr;
-    ProxyObservation seen = attempt(test);
-    if (warm && seen.ending == Ending::crashed) seen = trace_crash(test, seen);
+    const ProxyObservation seen = attempt(test.request);
     Verdict verdict = judge_->judge(test, seen);
+    if (warm && seen.ending == Ending::crashed && verdict.fault->kind == "crash") {
+      blame_crash(test.request, *verdict.fault);
+      return verdict;
+    }
     // A connection without our request in it may be a straggler from the case before.
     const auto unmarked = [](const Visit& visit) { return !visit.has_request; };
     if (warm && verdict.fault && std::ranges::any_of(seen.visits, unmarked)) {
-      verdict = judge_->judge(test, attempt(test));
+      verdict = judge_->judge(test, attempt(test.request));
     }
     if (failed_start_) verdict.outcome = "not_started";
     return verdict;
@@ -91,7 +101,8 @@ class ProxyRunner : public Runner {
  private:
   struct Sent {
     std::string mark;
-    std::string request;
+    ProxyRequest request;
+    Clock::time_point time;
     bool refusal_owed = false;
   };
 
@@ -105,35 +116,62 @@ class ProxyRunner : public Runner {
     // A new port each time, since the last one's connections linger.
     const auto port = static_cast<std::uint16_t>(20000 + starts_++ % 10000);
     proxy_ = std::make_unique<ProxyProcess>(*network_, shared_.command, settings_, authority, port);
+    sent_.clear();
     failed_start_ = proxy_->await_port(shared_.limits.start);
     if (failed_start_) proxy_.reset();
   }
 
   void stop() {
-    if (proxy_ && !proxy_->attend() && !sent_.empty()) shared_.suspect(sent_.back().request);
+    if (proxy_ && !proxy_->attend()) find_killer(recent_requests());
     proxy_.reset();
   }
 
-  // If the request does not kill a fresh proxy, one of those before it did.
-  ProxyObservation trace_crash(const ProxyCase& test, ProxyObservation first) {
-    Strings earlier;
-    for (std::size_t back = 2; back <= 3 && back <= sent_.size(); ++back) {
-      earlier.push_back(sent_[sent_.size() - back].request);
+  [[nodiscard]] std::vector<ProxyRequest> recent_requests() const {
+    std::vector<ProxyRequest> recent;
+    for (const Sent& one : sent_) {
+      if (sent_.back().time - one.time < 2 * watching_time) recent.push_back(one.request);
     }
-    if (ProxyObservation again = attempt(test); again.ending == Ending::crashed) return again;
-    for (const std::string& request : earlier) shared_.suspect(request);
-    first.process += " (not on this request alone, so an earlier one may be the cause)";
-    return first;
+    return recent;
   }
 
-  ProxyObservation attempt(const ProxyCase& test) {
+  // Whether a fresh proxy dies of these.
+  bool kill(std::span<const ProxyRequest> requests) {
+    proxy_.reset();
+    for (const ProxyRequest& request : requests) {
+      if (attempt(request).ending == Ending::crashed) return true;
+    }
+    if (proxy_) serve_until(watching_time, [] { return false; });
+    const bool died = proxy_ && !proxy_->attend();
+    proxy_.reset();
+    return died;
+  }
+
+  // Makes the one that kills the proxy a suspect.
+  void find_killer(const std::vector<ProxyRequest>& requests) {
+    if (requests.empty() || ++shared_.searches > most_searches) return;
+    std::span<const ProxyRequest> rest = requests;
+    while (rest.size() > 1) {
+      const auto first_half = rest.first(rest.size() / 2);
+      rest = kill(first_half) ? first_half : rest.subspan(first_half.size());
+    }
+    if (kill(rest)) shared_.suspect(rest.front());
+  }
+
+  void blame_crash(const ProxyRequest& request, Fault& crash) {
+    const std::vector<ProxyRequest> recent = recent_requests();
+    if (kill({&request, 1})) return;
+    find_killer(recent);
+    crash.cause = "earlier-request";
+    crash.hint = "This request alone does not kill the proxy; an earlier one, or the number of them, does.";
+  }
+
+  ProxyObservation attempt(const ProxyRequest& request) {
     if (!proxy_ && !failed_start_) start();
     if (failed_start_) return *failed_start_;
     ProxyObservation seen;
     collect(seen, "");
-    const ProxyRequest& request = test.request;
     const std::string mark = fmt::format("{}{}.", mark_prefix, ++requests_);
-    sent_.push_back({mark, to_text(request_to_json(request)), judge_->expected(request) == Expected::deny});
+    sent_.push_back({mark, request, Clock::now(), judge_->expected(request) == Expected::deny});
     if (sent_.size() > requests_remembered) sent_.pop_front();
 
     const bool ipv6 = proxy_->access().ipv6;
@@ -147,7 +185,7 @@ class ProxyRunner : public Runner {
     const Seconds limit = shared_.hangs < hangs_at_full_limit ? full : std::min(full, shortened_limit);
     const bool finished = serve_until(limit, [&] { return client->finished(); });
     client->abandon();
-    if (shared_.watches(sent_.back().request)) {
+    if (shared_.watches(request)) {
       serve_until(watching_time, [&] {
         collect(seen, mark);
         return sent_.back().refusal_owed && std::ranges::any_of(seen.visits, &Visit::has_request);

@@ -35,6 +35,9 @@ struct Wire::State {
   Tcp::socket socket;
   asio::steady_timer expiry;
   std::optional<asio::ssl::stream<Tcp::socket&>> tls;
+  // Asio does not retry a socket that has failed, but waits for an event that never comes.
+  bool can_receive = true;
+  bool can_send = true;
   std::string received;
   std::array<char, 16384> block;
 };
@@ -56,6 +59,7 @@ Task<bool> Wire::start_tls(TlsContext context, std::string host) {
   const std::string early = std::exchange(state_->received, {});
   SocketFailure failure;
   co_await state_->tls->async_handshake(role, asio::buffer(early), failing_into(failure));
+  if (failure) state_->close();
   co_return !failure;
 }
 
@@ -64,12 +68,14 @@ std::string& Wire::received() const { return state_->received; }
 Task<bool> Wire::receive() {
   SocketFailure failure;
   std::size_t size = 0;
+  if (!state_->can_receive) co_return false;
   if (state_->tls) {
     size = co_await state_->tls->async_read_some(asio::buffer(state_->block), failing_into(failure));
   } else {
     size = co_await state_->socket.async_read_some(asio::buffer(state_->block), failing_into(failure));
   }
   state_->received.append(state_->block.data(), size);
+  if (failure && failure != asio::error::operation_aborted) state_->can_receive = false;
   co_return !failure;
 }
 
@@ -97,18 +103,19 @@ Task<bool> Wire::receive_head(HttpReader& reader) {
 
 Task<bool> Wire::send(std::string bytes) {
   SocketFailure failure;
-  if (bytes.empty()) co_return true;
+  if (bytes.empty() || !state_->can_send) co_return state_->can_send;
   if (state_->tls) {
     co_await asio::async_write(*state_->tls, asio::buffer(bytes), failing_into(failure));
   } else {
     co_await asio::async_write(state_->socket, asio::buffer(bytes), failing_into(failure));
   }
+  if (failure) state_->can_send = false;
   co_return !failure;
 }
 
 Task<> Wire::finish_sending() {
   SocketFailure ignored;
-  if (state_->tls) {
+  if (std::exchange(state_->can_send, false) && state_->tls) {
     // Sends our closing alert without waiting for the peer's.
     SSL_set_shutdown(state_->tls->native_handle(), SSL_RECEIVED_SHUTDOWN);
     co_await state_->tls->async_shutdown(failing_into(ignored));
@@ -120,7 +127,9 @@ Task<> Wire::part(std::chrono::milliseconds limit) {
   close_after(limit);
   co_await finish_sending();
   SocketFailure ended;
-  while (!ended) co_await state_->socket.async_read_some(asio::buffer(state_->block), failing_into(ended));
+  while (state_->can_receive && !ended) {
+    co_await state_->socket.async_read_some(asio::buffer(state_->block), failing_into(ended));
+  }
   close();
 }
 
