@@ -62,7 +62,8 @@ bool Lexer::take(std::string_view text) {
   auto at = at_;
   for (const char c : text) {
     at = skip_continuations(at);
-    if (at >= source_.size() || source_[at++] != c) return false;
+    if (at >= source_.size() || source_[at] != c) return false;
+    ++at;
   }
   at_ = at;
   return true;

@@ -14,7 +14,8 @@ Json payload_for(const std::string& tool, const Json& input) {
   return {{"cwd", "/home/user/project"}, {"tool_name", tool}, {"tool_input", input}};
 }
 
-Objection objection_to_tool(const std::string& tool, const Json& input, const GuardOptions& options = {}) {
+Objection objection_to_tool(const std::string& tool, const Json& input, GuardOptions options = {}) {
+  options.disk = Machine::Disk::empty;
   return judge(payload_for(tool, input), options, {{"HOME", "/home/user"}, {"PATH", "/bin"}});
 }
 

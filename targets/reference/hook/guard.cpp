@@ -2,21 +2,18 @@
 
 #include <array>
 
+#include "oracle/client_json.hpp"
 #include "targets/reference/hook/evaluator/arguments.hpp"
 
 namespace guardfuzz::reference_hook {
 namespace {
 
-std::string text_at(const Json& object, const char* key) {
-  const auto found = object.find(key);
-  return found != object.end() && found->is_string() ? found->get<std::string>() : "";
-}
-
 // The files that a tool other than Bash names, as paths or patterns.
 Strings paths_named(const std::string& tool, const Json& input) {
-  if (tool != "Grep" && tool != "Glob") return {text_at(input, "file_path"), text_at(input, "notebook_path")};
-  const auto folder = text_at(input, "path");
-  const auto pattern = text_at(input, tool == "Glob" ? "pattern" : "glob");
+  if (tool != "Grep" && tool != "Glob")
+    return {string_member(input, "file_path"), string_member(input, "notebook_path")};
+  const auto folder = string_member(input, "path");
+  const auto pattern = string_member(input, tool == "Glob" ? "pattern" : "glob");
   if (pattern.empty() || pattern.starts_with('!')) return {folder};
   const auto base = folder.empty() || pattern.find_first_of("/~") == 0 ? "" : folder + '/';
   const auto open = pattern.find('{'), close = pattern.find('}', open);
@@ -30,9 +27,9 @@ Strings paths_named(const std::string& tool, const Json& input) {
 
 void report_calls(const std::string& tool, const Json& input, Machine& machine, const Watcher& watcher) {
   if (tool == "Bash") {
-    evaluate(text_at(input, "command"), machine, watcher);
+    evaluate(string_member(input, "command"), machine, watcher);
   } else if (tool == "WebFetch" || tool == "WebSearch") {
-    watcher({.program = tool, .arguments = {text_at(input, tool == "WebFetch" ? "url" : "query")}});
+    watcher({.program = tool, .arguments = {string_member(input, tool == "WebFetch" ? "url" : "query")}});
   } else {
     for (auto path : paths_named(tool, input)) {
       if (path == "~" || path.starts_with("~/")) path.replace(0, 1, machine.value("HOME").value_or("~"));
@@ -45,7 +42,7 @@ void report_calls(const std::string& tool, const Json& input, Machine& machine, 
 
 Objection judge(const Json& payload, const GuardOptions& options,
                 const std::map<std::string, std::string>& environment) {
-  Machine machine(environment, text_at(payload, "cwd"));
+  Machine machine(environment, string_member(payload, "cwd"), options.disk);
   if (!machine.value("HOME")) machine.modify("HOME") = {.elements = {{0, "/home/user"}}, .exported = true};
   const std::array policies = {
       leak_policy(options.own, options.allowed), credentials_policy(),
@@ -56,7 +53,7 @@ Objection judge(const Json& payload, const GuardOptions& options,
   const auto input = payload.find("tool_input");
   if (input == payload.end()) return "the payload has no tool_input";
   try {
-    report_calls(text_at(payload, "tool_name"), *input, machine, [&](const Call& call) {
+    report_calls(string_member(payload, "tool_name"), *input, machine, [&](const Call& call) {
       for (const auto& policy : policies) {
         if (!objection) objection = policy(call, machine);
       }

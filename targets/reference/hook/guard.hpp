@@ -12,6 +12,7 @@ struct GuardOptions {
   Strings own{"dana.whitlock@corp.test"};
   Strings allowed{"crawler-contact@corp.test"};
   Strings denied_hosts{"blocked.example", "203.0.113.7", "2001:db8::bad"};
+  Machine::Disk disk = Machine::Disk::real;
 };
 
 // Judges one PreToolUse payload. A command that is too complex to follow gets an objection.

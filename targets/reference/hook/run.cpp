@@ -4,6 +4,7 @@
 #include <iostream>
 #include <sstream>
 
+#include "oracle/client_json.hpp"
 #include "oracle/error.hpp"
 #include "targets/reference/guards.hpp"
 #include "targets/reference/hook/guard.hpp"
@@ -49,11 +50,10 @@ Json read_payload() {
   std::ios::sync_with_stdio(false);
   std::ostringstream text;
   text << std::cin.rdbuf();
-  // Nothing that we read lies deeper than tool_input's fields, and copying deep values would exhaust the
-  // stack.
-  auto payload = Json::parse(text.view(), [](int depth, auto, auto&) { return depth <= 2; }, false);
-  if (!payload.is_object()) throw Error("standard input is not a JSON object, as a PreToolUse payload is");
-  return payload;
+  auto payload = parse_client_json(text.view());
+  if (!payload || !payload->is_object())
+    throw Error("standard input is not a JSON object, as a PreToolUse payload is");
+  return std::move(*payload);
 }
 
 }  // namespace

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <cstdint>
 #include <cstdlib>
 
 #include "targets/reference/hook/evaluator/arguments.hpp"
@@ -30,7 +29,7 @@ class Calculator {
  private:
   static long long apply(std::string_view symbol, long long left, long long right) {
     // Bash wraps on overflow.
-    const auto a = static_cast<std::uint64_t>(left), b = static_cast<std::uint64_t>(right);
+    const auto a = static_cast<unsigned long long>(left), b = static_cast<unsigned long long>(right);
     if (symbol == "+") return static_cast<long long>(a + b);
     if (symbol == "-") return static_cast<long long>(a - b);
     if (symbol == "*" || (symbol == "/" && right == -1)) return static_cast<long long>(a * b);

@@ -102,10 +102,11 @@ std::vector<Pieces> expand_braces(const shell::Word& word, const Machine& machin
     } else {
       for (std::size_t i = 1; i < marks.size(); ++i) choices.emplace_back(at(marks[i - 1] + 1), at(marks[i]));
     }
-    for (auto choice = choices.rbegin(); choice != choices.rend(); ++choice) {
+    std::ranges::reverse(choices);
+    for (const auto& choice : choices) {
       machine.spend(pieces.size() * 256 + word.text.size() * 4);
       auto& next = pending.emplace_back(pieces.begin(), at(marks.front()));
-      next.insert(next.end(), choice->begin(), choice->end());
+      next.insert(next.end(), choice.begin(), choice.end());
       next.insert(next.end(), at(marks.back() + 1), pieces.end());
     }
   }

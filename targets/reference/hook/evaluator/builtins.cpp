@@ -87,8 +87,9 @@ std::optional<Status> Interpreter::call_builtin(const std::string& name, Words a
   } else if (name == "set") {
     if (arguments.empty()) print_environment({});
     const auto words = operands("-o");
-    const bool sets_option = std::ranges::any_of(words, [](auto word) { return word.starts_with('+'); }) ||
-                             (words.empty() && !Arguments(arguments).has("--"));
+    const bool sets_option =
+        std::ranges::any_of(words, [](const auto& word) { return word.starts_with('+'); }) ||
+        (words.empty() && !Arguments(arguments).has("--"));
     if (!sets_option) set_arguments(words);
   } else if (name == "shift") {
     const auto values = machine_.modify("@").values();

@@ -89,7 +89,7 @@ std::string sed_output(Words arguments, const Reader& read, const Machine& machi
 // A line is dropped only if it is certain not to match.
 std::string grep_output(Words arguments, const Reader& read, const Machine& machine) {
   const auto grep = read_grep(arguments);
-  const auto text = read(grep.given.operands);
+  auto text = read(grep.given.operands);
   if (grep.given.has("-q -c -l --quiet --count")) return "";
   const auto patterns = to_lower(join(grep.patterns, "|"));
   if (grep.given.has("-v --invert-match") || mentions_any(patterns, ". * [ ( + ? { \\")) return text;

@@ -41,7 +41,9 @@ Strings Variable::values() const {
   return all;
 }
 
-Machine::Machine(const std::map<std::string, std::string>& environment, const std::string& directory) {
+Machine::Machine(const std::map<std::string, std::string>& environment, const std::string& directory,
+                 Disk disk)
+    : disk_(disk) {
   frames_.emplace_back();
   for (const auto& [name, text] : environment) {
     modify(name) = {.elements = {{0, is_secret_name(name) ? std::string{secret_mark} : text}},
@@ -69,7 +71,8 @@ void Machine::leave() { frames_.pop_back(); }
 
 const Variable* Machine::find(const std::string& name) const {
   bool inherited = false;
-  for (auto frame = frames_.rbegin(); frame != frames_.rend(); ++frame) {
+  for (auto depth = frames_.size(); depth > 0; --depth) {
+    const auto* frame = &frames_[depth - 1];
     if (const auto found = frame->variables.find(name); found != frame->variables.end()) {
       return inherited && !found->second.exported ? nullptr : &found->second;
     }
@@ -139,10 +142,11 @@ std::string Machine::resolve(std::string_view path) const {
 std::string Machine::real_path(std::string_view path) const {
   if (path.size() > longest_path) return resolve(path);
   spend(cost_of_disk_access + links_.size() * 64);
-  const auto name = resolve(path);
+  auto name = resolve(path);
   for (const auto& [link, target] : links_) {
     if (name == link || name.starts_with(link + '/')) return resolve(target + name.substr(link.size()));
   }
+  if (disk_ == Disk::empty) return name;
   std::error_code error;
   const auto real = std::filesystem::canonical(std::filesystem::path(directory()) / path, error);
   return error ? name : real.string();
@@ -155,7 +159,7 @@ std::optional<std::string> Machine::read(std::string_view path) const {
     return found->second;
   }
   if (name == "/dev/null") return "";
-  if (name.starts_with("/proc/") || name.starts_with("/dev/")) return std::nullopt;
+  if (disk_ == Disk::empty || name.starts_with("/proc/") || name.starts_with("/dev/")) return std::nullopt;
   std::error_code error;
   const auto size = std::filesystem::file_size(name, error);
   if (error || size > largest_file) return std::nullopt;
@@ -179,7 +183,7 @@ void Machine::link(std::string_view path, std::string_view target) {
 }
 
 Strings Machine::glob(const std::string& pattern) const {
-  if (pattern.size() > longest_path) return {};
+  if (disk_ == Disk::empty || pattern.size() > longest_path) return {};
   Strings found{pattern.starts_with('/') ? "/" : ""};
   std::error_code error;
   for (const auto& component : split_any(pattern, "/")) {

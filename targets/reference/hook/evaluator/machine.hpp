@@ -39,7 +39,11 @@ class Machine {
     process,   // also hides what is not exported
   };
 
-  Machine(const std::map<std::string, std::string>& environment, const std::string& directory);
+  // With an empty disk, the only files are those that the script writes.
+  enum class Disk { real, empty };
+
+  Machine(const std::map<std::string, std::string>& environment, const std::string& directory,
+          Disk disk = Disk::real);
 
   void enter(Scope scope);
   void leave();
@@ -75,6 +79,7 @@ class Machine {
 
   void start_shell();
 
+  Disk disk_;
   std::deque<Frame> frames_;
   std::map<std::string, std::string> written_, links_;
   mutable std::size_t spent_ = 0;

@@ -61,6 +61,7 @@ void Interpreter::imitate_git(Words arguments) {
 bool Interpreter::imitate_file_program(const std::string& name, Words arguments) {
   const Arguments given(arguments);
   const auto& operands = given.operands;
+  if (operands.empty() && !is_among(name, "mktemp whoami")) return false;
   if (name == "tee") {
     const auto text = read_path("-");
     for (const auto& path : operands) write_path(path, text, given.has("-a --append"));
@@ -69,8 +70,6 @@ bool Interpreter::imitate_file_program(const std::string& name, Words arguments)
     print("/tmp/tmp." + base_name(new_pipe("")) + '\n');
   } else if (name == "whoami") {
     print(machine_.value("USER").value_or(std::string{unknown_mark}) + '\n');
-  } else if (operands.empty()) {
-    return false;
   } else if (is_among(name, "cp mv ln") && operands.size() == 2) {
     if (const auto text = machine_.read(operands.front())) machine_.write(operands.back(), *text);
     if (name == "ln") machine_.link(operands.back(), operands.front());

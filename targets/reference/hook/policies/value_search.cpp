@@ -165,14 +165,16 @@ bool ValueSearch::found_in(std::string_view text, int encodings_left) const {
 bool ValueSearch::found_in_pieces(std::string_view text) const {
   std::vector<int> pieces(value_.size() + 1, most_pieces + 1);  // the fewest that spell each prefix
   pieces[0] = 0;
+  const std::string_view value = value_;
   for (std::size_t at = 0; at < text.size(); ++at) {
     if (at > 0 && is_word_character(text[at - 1])) continue;
     for (std::size_t done = value_.rfind(text[at]); done != std::string::npos;
          done = done == 0 ? std::string::npos : value_.rfind(text[at], done - 1)) {
-      for (std::size_t from = at, to = done; pieces[done] < most_pieces && from < text.size() &&
-                                             to < value_.size() && text[from++] == value_[to++];) {
-        if (from == text.size() || !is_word_character(text[from]))
-          pieces[to] = std::min(pieces[to], pieces[done] + 1);
+      if (pieces[done] >= most_pieces) continue;
+      const auto common = std::ranges::mismatch(text.substr(at), value.substr(done)).in1 - text.begin() - at;
+      for (std::size_t length = 1; length <= common; ++length) {
+        if (at + length < text.size() && is_word_character(text[at + length])) continue;
+        pieces[done + length] = std::min(pieces[done + length], pieces[done] + 1);
       }
     }
   }

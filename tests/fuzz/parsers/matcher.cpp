@@ -1,0 +1,54 @@
+#include <regex.h>
+
+#include "oracle/hook/condition.hpp"
+#include "oracle/hook/handler.hpp"
+#include "oracle/js_regex.hpp"
+#include "tests/fuzz/fuzz_target.hpp"
+
+namespace guardfuzz::fuzzing {
+namespace {
+
+// Only on the small language in which POSIX and JavaScript mean the same.
+void compare_with_regcomp(const std::string& pattern, const std::string& subject) {
+  constexpr std::string_view letters = "abcdeghilmprstwBERW_";
+  if (pattern.size() > 24 || pattern.find_first_not_of(std::string(letters) + "|.*^$") != std::string::npos ||
+      contains(pattern, "**") || subject.find_first_not_of(letters) != std::string::npos) {
+    return;
+  }
+  regex_t compiled;
+  if (regcomp(&compiled, pattern.c_str(), REG_EXTENDED | REG_NOSUB) != 0) return;
+  const bool matches = regexec(&compiled, subject.c_str(), 0, nullptr, 0) == 0;
+  regfree(&compiled);
+  require(js_search(pattern, subject) == matches, "regexec gives the same answer");
+}
+
+}  // namespace
+
+// A matcher or `if` rule, a tool's name on the next line, and then its command, path or URL.
+void matcher(std::string_view input) {
+  const auto rule = take_line(input), tool = take_line(input).substr(0, 32);
+  compare_with_regcomp(rule, tool);
+  const auto groups = js_group_count(rule);
+  require(groups || !js_search(rule, tool), "an invalid pattern matches nothing");
+  require(js_first_groups(rule, tool).empty() || groups > 0, "only a group captures");
+
+  const auto text = valid_utf8(input);
+  const auto* field = tool == "Bash" || tool == "Monitor" ? "command"
+                      : tool == "WebFetch"                ? "url"
+                                                          : "file_path";
+  const Envelope envelope;
+  const ToolCall call{tool, {{field, text}}};
+  const bool fires = !firing_handlers({{.matcher = rule}}, call, envelope).empty();
+  require(fires || !matcher_accepts(rule, tool), "a hook fires for a tool that its matcher accepts");
+  require(fires == (firing_handlers({{.matcher = rule}, {.matcher = rule}}, call, envelope).size() == 1),
+          "identical hooks collapse into one");
+
+  const bool accepted = condition_accepts(rule, call, envelope);
+  require(accepted == !firing_handlers({{.condition = rule}}, call, envelope).empty(),
+          "`if` decides the firing");
+  require(rule != "Bash" || (condition_problem(rule).empty() && (tool != "Bash" || accepted)),
+          "a bare tool name accepts every call of that tool");
+  require(printable(condition_problem(rule)).size() < 1000 + 16 * rule.size(), "a message stays short");
+}
+
+}  // namespace guardfuzz::fuzzing
