@@ -60,13 +60,19 @@ class ProxyRun {
 
   void run_cases() {
     run_controls();
+    std::vector<const ProxySeed*> seeds = plan_.seeds;
+    // Where the simplest case hangs, one seed is enough to report it.
+    left_out_ = std::erase_if(seeds, [&](const ProxySeed* seed) {
+      const auto hung = hung_controls_.find({seed->request.via, seed->allowed});
+      return hung != hung_controls_.end() && hung->second++ > 0;
+    });
     std::vector<Recipe> recipes;
-    recipes.reserve(plan_.seeds.size());
-    for (const ProxySeed* seed : plan_.seeds) recipes.push_back({seed->id});
+    recipes.reserve(seeds.size());
+    for (const ProxySeed* seed : seeds) recipes.push_back({seed->id});
     engine_.probe(recipes, ProxySource::policy_key);
     engine_.run(recipes, ProxySource::policy_key);
     std::vector<const ProxySeed*> right;
-    for (const ProxySeed* seed : plan_.seeds) {
+    for (const ProxySeed* seed : seeds) {
       const Engine::Record& record = *engine_.record({seed->id});
       if (record.fault) ++wrong_seeds_;
       if (!record.fault && record.outcome != "not_started") right.push_back(seed);
@@ -91,6 +97,7 @@ class ProxyRun {
       if (verdict.outcome == "not_started") {
         throw Error("the proxy did not start: {}", verdict.reply.value("process", ""));
       }
+      if (verdict.outcome == "hung") hung_controls_[{seed.request.via, seed.allowed}] = 0;
       if (verdict.fault) naming_.explain_all(seed.request.via, *verdict.fault);
     }
   }
@@ -128,6 +135,10 @@ class ProxyRun {
     result.extra["not_tested"] = missing;
     if (!missing.empty())
       result.notes.push_back(fmt::format("Not tested: {} (see --supports).", join(missing, ", ")));
+    if (left_out_ > 0) {
+      result.notes.push_back(fmt::format("Not run, because the simplest of their kind hangs: {}.",
+                                         counted(left_out_, "plain case")));
+    }
     if (wrong_seeds_ > 0) {
       result.notes.push_back(fmt::format("The variants of {} that the proxy got wrong were not run.",
                                          counted(wrong_seeds_, "plain case")));
@@ -152,6 +163,8 @@ class ProxyRun {
   const Arguments& arguments_;
   RuleNamingTarget naming_;
   Engine engine_;
+  std::map<std::pair<Via, bool>, int> hung_controls_;  // by protocol and whether allowed: seeds seen
+  std::size_t left_out_ = 0;
   std::size_t wrong_seeds_ = 0;
 };
 

@@ -125,7 +125,9 @@ struct ProxyJudge::Rules {
   [[nodiscard]] std::optional<Fault> trespass(const ProxyRequest& request,
                                               const ProxyObservation& seen) const {
     const std::vector<Address> addresses = located(request.host);
-    for (const Visit& visit : seen.visits) {
+    std::vector<Visit> visits = seen.visits;
+    std::ranges::partition(visits, &Visit::has_request);  // the better evidence first
+    for (const Visit& visit : visits) {
       const bool at_host = is_among(visit, addresses);
       if ((!visit.has_request && !at_host) || permits(request, visit)) continue;
       const char* what = visit.head.empty() ? "A connection" : "The request";

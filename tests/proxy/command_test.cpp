@@ -29,6 +29,14 @@ TEST(ProxyCommand, AProxyThatOnlyClosesNeitherHangsNorPasses) {
               ElementsAre("refused_though_allowed:name.listed"));
 }
 
+TEST(ProxyCommand, ASilentProxyIsOneFindingAndDoesNotCostATimeLimitPerCase) {
+  const Json report =
+      proxy_report("--supports connect --timeout 0.1",
+                   {source_path("tests/proxy/small_proxy.py"), "silent", "{settings}", "{port}"});
+  EXPECT_THAT(finding_ids(report), ElementsAre("hang:name.listed"));
+  EXPECT_EQ(report["summary"]["cases"], 2);
+}
+
 TEST(ProxyCommand, AnIndependentProxyIsClean) {
   EXPECT_THAT(findings_of_small("none", "--seed 2"), IsEmpty());
 }

@@ -32,6 +32,8 @@ def forward_anyway(host, port, client):
 
 
 def serve(client):
+    if quirk == "silent":
+        time.sleep(600)
     if quirk == "closes":
         return
     head = client.recv(65536)
