@@ -1,8 +1,126 @@
+#include <algorithm>
+#include <chrono>
+
+#include "harness/calibration/calibration.hpp"
+#include "harness/cli/run_options.hpp"
 #include "harness/commands/commands.hpp"
 
 namespace guardfuzz {
+namespace {
 
-// Not written yet.
-std::unique_ptr<Command> make_calibrate_command() { return nullptr; }
+// Long values that differ late would look the same once shortened, so what they share is left out.
+std::string disagreement_text(const calibration::Comparison& comparison) {
+  std::string predicted = to_text(calibration::differences(comparison.predicted, comparison.observed));
+  std::string observed = to_text(calibration::differences(comparison.observed, comparison.predicted));
+  constexpr std::ptrdiff_t context = 60;
+  if (const auto shared = std::ranges::mismatch(predicted, observed).in1 - predicted.begin();
+      shared > context) {
+    for (std::string* text : {&predicted, &observed})
+      *text = valid_utf8(text->replace(0, shared - context / 2, "..."));
+  }
+  return fmt::format("The oracle says {}, and the client {}.", abbreviate(predicted, 200),
+                     abbreviate(observed, 200));
+}
+
+class CalibrateCommand final : public Command {
+ public:
+  Options options() override {
+    Options all{text_option("claude", "PATH", "the Claude Code client to ask (required)", client_path_),
+                switch_option("full", "run every case, not a sample", full_),
+                list_option("only", "NAME", "run all of one topic, or the cases whose ids start so", only_),
+                text_option("as-version", "VERSION", "predict for this release (default: the client's own)",
+                            version_),
+                text_option("record", "FOLDER", "write the observations there, laid out as corpus/recordings",
+                            record_)};
+    append(all, run_.options());
+    append(all, output_.options());
+    std::erase_if(all, [](const Option& option) { return option.name == "timeout"; });
+    return all;
+  }
+
+  int run(const Arguments& arguments) override {
+    if (client_path_.empty() || !arguments.operands.empty() || !arguments.guard.empty()) {
+      throw Error("name the client with --claude PATH, and give no other argument");
+    }
+    const auto started = std::chrono::steady_clock::now();
+    calibration::Subject subject{locate_client(client_path_)};
+    const auto topics = calibration::all_topics();
+    auto trials = calibration::select_trials(topics, {full_, only_, run_.seed, run_.shard, run_.shards});
+    if (trials.empty()) throw Error("this shard has no case");
+    subject.model.version = version_.empty() ? subject.program.version : ClientVersion::parse(version_);
+    // A client that cannot work here at all is a set-up error, not a thousand disagreements.
+    ClientSession(subject.program, {}).call({.tool_name = "Glob", .input = R"({"pattern":"x"})"});
+    calibration::run_trials(trials, subject, run_.jobs);
+
+    RunResult result = result_of(trials);
+    result.guard = "Claude Code " + subject.program.version.text();
+    result.extra = {{"client_version", subject.program.version.text()},
+                    {"oracle_version", subject.model.version.text()}};
+    result.notes.insert(
+        result.notes.begin(),
+        fmt::format("{}: {}.{}", result.guard, tally(topics, trials),
+                    full_ || !only_.empty() ? "" : " This is a sample; --full runs every case."));
+    if (!record_.empty()) {
+      const std::size_t written = calibration::record_trials(trials, record_, subject.program.version);
+      result.notes.push_back(fmt::format("Wrote {} to {}.", counted(written, "new or changed row"), record_));
+    }
+    result.seconds = Seconds(std::chrono::steady_clock::now() - started).count();
+    return publish(std::move(result), output_);
+  }
+
+ private:
+  [[nodiscard]] RunResult result_of(const std::vector<calibration::Trial>& trials) const {
+    RunResult result{.command = "calibrate"};
+    for (const auto& trial : trials) {
+      const std::string id = trial.id();
+      const bool agrees = trial.agrees();
+      result.cases.push_back({id, trial.topic->name, Expected::pass, agrees ? "agrees" : "disagrees",
+                              agrees ? "" : "disagreement:" + id});
+      if (trial.flaky)
+        result.notes.push_back(id + " disagreed once, and agreed when it ran again by itself.");
+      if (agrees) continue;
+      Strings replay = {"guardfuzz", "calibrate",
+                        "--claude",  client_path_,
+                        "--only",    id.substr(0, contains(id, "#") ? id.find('#') + 1 : id.size())};
+      if (!version_.empty()) replay.insert(replay.end(), {"--as-version", version_});
+      if (run_.seed != RunOptions().seed) replay.insert(replay.end(), {"--seed", std::to_string(run_.seed)});
+      result.findings.push_back(
+          {.id = result.cases.back().finding,
+           .kind = "disagreement",
+           .cause = id,
+           .detail = disagreement_text(trial.comparison),
+           .hint = "On this point, trust the client. docs/calibration.md says how to correct the oracle.",
+           .example = Case{{id}, Expected::pass, calibration::inputs_of(trial.row)},
+           .outcome = "disagrees",
+           .reply = {{"predicted", trial.comparison.predicted},
+                     {"observed", trial.comparison.observed},
+                     {"evidence", trial.comparison.evidence}},
+           .replay = shell_join(replay)});
+    }
+    return result;
+  }
+
+  static std::string tally(const std::vector<calibration::Topic>& topics,
+                           const std::vector<calibration::Trial>& trials) {
+    Strings parts;
+    for (const auto& topic : topics) {
+      const auto run = std::ranges::count(trials, &topic, &calibration::Trial::topic);
+      const auto agreed = std::ranges::count_if(
+          trials, [&](const auto& trial) { return trial.topic == &topic && trial.agrees(); });
+      if (run > 0) parts.push_back(fmt::format("{} {}/{}", topic.name, agreed, run));
+    }
+    return join(parts, ", ") + " agree";
+  }
+
+  std::string client_path_, version_, record_;
+  bool full_ = false;
+  Strings only_;
+  RunOptions run_;
+  OutputOptions output_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_calibrate_command() { return std::make_unique<CalibrateCommand>(); }
 
 }  // namespace guardfuzz

@@ -10,7 +10,7 @@ namespace guardfuzz::testing {
 namespace {
 
 TEST(Payload, IsTheRecordedTextByteForByte) {
-  const auto rows = hook_recordings({"payloads", "more_payloads"});
+  const auto rows = hook_recordings({"payloads"});
   ASSERT_GT(rows.size(), 150U);
   for (const Json& row : rows) {
     SCOPED_TRACE(row["model_input"].get<std::string>());

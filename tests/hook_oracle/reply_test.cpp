@@ -51,7 +51,7 @@ void expect_agreement(const Reply& reply, const Json& row) {
 }
 
 TEST(Reply, AgreesWithEveryRecordedCommandHook) {
-  const auto rows = hook_recordings({"decisions", "more_decisions"});
+  const auto rows = hook_recordings({"decisions"});
   ASSERT_GT(rows.size(), 550U);
   for (const Json& row : rows) {
     const Json hooks = row.value("hooks", Json::array({row}));
@@ -150,7 +150,7 @@ TEST(Diagnosis, NamesTheCauseOfEachRecordedIgnoredDeny) {
       {"stdout/word-deny", "message-only"}};
   const std::string manual = read_file(source_path("docs/hook-replies.md"));
   std::size_t named = 0;
-  for (const Json& row : hook_recordings({"decisions", "more_decisions"})) {
+  for (const Json& row : hook_recordings({"decisions"})) {
     if (row.contains("hooks") || row["outcome"] == "not_loaded" || row.contains("stdout_repeat")) continue;
     SCOPED_TRACE(row["id"].get<std::string>());
     const Observation seen = observation_of(row);

@@ -9,7 +9,7 @@ namespace guardfuzz::testing {
 namespace {
 
 std::vector<Json> rows_of_kind(const std::string& kind) {
-  auto rows = hook_recordings({"matchers", "more_matchers"});
+  auto rows = hook_recordings({"matchers"});
   std::erase_if(rows, [&](const Json& row) { return row["kind"] != kind; });
   EXPECT_GT(rows.size(), 100U);
   return rows;

@@ -1,0 +1,48 @@
+# Compares the oracle with the newest Claude Code release. It needs no account and no secret.
+name: calibrate
+
+on:
+  schedule:
+    - cron: "17 4 * * *"
+  workflow_dispatch:
+    inputs:
+      version:
+        description: The release to ask
+        default: latest
+
+permissions:
+  contents: read
+
+jobs:
+  calibrate:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - name: Allow user namespaces, for isolation
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - name: Build
+        run: |
+          scripts/run --version
+          sudo apt-get install -y socat
+      - name: Fetch the client
+        env:
+          VERSION: ${{ inputs.version || 'latest' }}
+        run: npm install --ignore-scripts --prefix "$RUNNER_TEMP/client" "@anthropic-ai/claude-code-linux-x64@$VERSION"
+      - name: Calibrate
+        run: >
+          build/bin/guardfuzz calibrate --full --seed "$GITHUB_RUN_NUMBER"
+          --claude "$RUNNER_TEMP/client/node_modules/@anthropic-ai/claude-code-linux-x64/claude"
+          --record corpus/recordings --report json=calibration.json --report "markdown=$GITHUB_STEP_SUMMARY"
+      - name: Collect the rows that changed
+        if: failure()
+        run: git diff corpus/recordings > recordings.patch
+      - uses: actions/upload-artifact@v4
+        if: failure()
+        with:
+          name: calibration
+          path: |
+            calibration.json
+            recordings.patch

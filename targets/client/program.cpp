@@ -1,0 +1,48 @@
+#include "targets/client/program.hpp"
+
+#include <fstream>
+
+#include "oracle/error.hpp"
+#include "oracle/js_regex.hpp"
+#include "targets/sandbox/installation.hpp"
+
+namespace guardfuzz {
+namespace {
+
+// A native client is one file. A script also needs its interpreter and what it starts.
+std::vector<fs::path> client_files(const fs::path& program) {
+  if (std::ifstream(program).get() != '#') return {program};
+  GuardCommand command{.argv = {program}};
+  locate_installation(command, TemporaryFolder().path());
+  return command.sandbox.exposed;
+}
+
+}  // namespace
+
+ClientProgram locate_client(const std::string& path) {
+  const auto found = contains(path, "/") || fs::is_regular_file(path)
+                         ? std::optional<fs::path>(path)
+                         : find_program(path, environment_value("PATH"));
+  if (!found || !fs::is_regular_file(*found) || ::access(found->c_str(), X_OK) != 0) {
+    throw Error("{} is not a program; give the path of the `claude` executable", printable(path));
+  }
+  ClientProgram client{fs::canonical(*found)};
+  client.files = client_files(client.path);
+  std::optional<Sandbox> sandbox;
+  try {
+    sandbox.emplace(SandboxSpec{.exposed = client.files});
+  } catch (const Error& error) {
+    const std::string_view advice = error.what();
+    throw Error("the client is run only in isolation, and guardfuzz {}",
+                replace_all(advice.substr(0, advice.find("\nOr pass --no-isolation")), "the guard", "it"));
+  }
+  const Observation seen = sandbox->run(sandbox->launch({client.path, "--version"}), {});
+  if (!js_search(R"(^\d+\.\d+\.\d+.* \(Claude Code\))", seen.out)) {
+    throw Error("{} is not Claude Code: --version printed \"{}\"", printable(path),
+                printable(abbreviate(trim(seen.out + seen.err), 200)));
+  }
+  client.version = ClientVersion::parse(trim(seen.out));
+  return client;
+}
+
+}  // namespace guardfuzz
