@@ -195,7 +195,9 @@ class ProxyRunner : public Runner {
     seen.answer = client->answer();
 
     const bool listening = client->connected() && (client->concluded() || proxy_->accepts());
-    if (!proxy_->attend(listening ? Seconds() : shortened_limit) || !listening) {
+    // A dying process closes its connections before its end is known.
+    const bool dropped = !client->concluded() && judge_->expected(request) == Expected::pass;
+    if (!proxy_->attend(listening ? Seconds(dropped ? 0.03 : 0) : shortened_limit) || !listening) {
       seen.ending = Ending::crashed;
       seen.process = proxy_->attend() ? "it closed its port" + proxy_->obituary() : proxy_->obituary();
     } else if (!finished) {

@@ -48,19 +48,23 @@ std::string round_trip(const Descriptor& socket, std::string_view message) {
     threads.emplace_back([&] {
       while (true) {
         const Descriptor peer(::accept(server.get(), nullptr, nullptr));
+        // A reset at the end leaves the proxy no TIME_WAIT sockets to use up its ports.
+        const linger abrupt{1, 0};
+        ::setsockopt(peer.get(), SOL_SOCKET, SO_LINGER, &abrupt, sizeof abrupt);
         if (round_trip(peer, "") == "ping") round_trip(peer, "pong");
       }
     });
     threads.emplace_back([&] {
       const sockaddr proxy = ipv4_endpoint(INADDR_LOOPBACK, port);
-      // A reset leaves no TIME_WAIT sockets to use up the ports.
-      const linger abrupt{1, 0};
       while (true) {
         const Descriptor socket(::socket(AF_INET, SOCK_STREAM, 0));
-        ::setsockopt(socket.get(), SOL_SOCKET, SO_LINGER, &abrupt, sizeof abrupt);
         checked(::connect(socket.get(), &proxy, sizeof proxy), "connect");
-        if (!contains(round_trip(socket, connect), " 200 ") || round_trip(socket, "ping") != "pong")
+        std::string answer = round_trip(socket, connect);
+        if (contains(answer, " 200 ")) answer = round_trip(socket, "ping");
+        if (answer != "pong") {
+          fmt::print(stderr, "It answered: {}", answer);
           std::_Exit(1);
+        }
         ++done;
       }
     });
@@ -86,7 +90,10 @@ double connections_per_second(const Strings& proxy_command) {
   const Launch load =
       network->launch({self, "--load", std::to_string(access.port), access.username + ":" + access.password});
   const Observation seen = observe(*network->start(load), {});
-  if (seen.out.empty()) throw Error("a connection through the proxy failed. {}", seen.err);
+  if (seen.out.empty()) {
+    proxy.attend(Seconds(1));
+    throw Error("a connection through {} failed. {} {}", proxy_command.front(), seen.err, proxy.obituary());
+  }
   return std::stod(seen.out);
 }
 

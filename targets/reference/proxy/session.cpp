@@ -63,9 +63,10 @@ class Session : public std::enable_shared_from_this<Session> {
     co_await open_route();
     if (route_.refusal) co_return co_await refuse(*route_.refusal);
     if (demand_.via == Via::http) {
-      co_return co_await forward(demand_.upstream_tls ? Channel::opaque : Channel::plain_http);
+      const Channel channel = demand_.upstream_tls ? Channel::opaque : Channel::plain_http;
+      co_return co_await forward(channel);
     }
-    co_await client_.send(socks_ ? socks_reply(0) : "HTTP/1.1 200 Connection Established\r\n\r\n");
+    co_await answer(0, "HTTP/1.1 200 Connection Established\r\n\r\n");
     if (!socks_ && services_.authority && services_.gate.terminates_tls(route_)) {
       if (client_.received().empty()) co_await client_.receive_within(first_byte_time);
       if (client_.received().starts_with('\x16')) co_return co_await terminate_tls();
@@ -75,6 +76,11 @@ class Session : public std::enable_shared_from_this<Session> {
   }
 
  private:
+  // Not a coroutine: g++ 12 frees the strings of a ?: twice if it stands in a co_await.
+  Task<bool> answer(char socks_code, const std::string& http) {
+    return client_.send(socks_ ? socks_reply(socks_code) : http);
+  }
+
   Task<> refuse(Refusal refusal, char socks_code = 0) {
     if (services_.verbose) std::cerr << fmt::format("{}: {}\n", refusal.code, refusal.reason);
     constexpr char not_allowed = 2, unreachable = 4;
@@ -86,7 +92,7 @@ class Session : public std::enable_shared_from_this<Session> {
         "X-Content-Type-Options: nosniff\r\nContent-Length: {}\r\nConnection: close\r\n\r\n{}\n",
         refusal.status, phrase, refusal.code, refusal.reason.size() + 1, refusal.reason);
     client_.close_after(parting_time);
-    co_await client_.send(socks_ ? socks_reply(socks_code) : response);
+    co_await answer(socks_code, response);
     co_await client_.part(parting_time);
   }
 
