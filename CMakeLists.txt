@@ -10,13 +10,21 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 # Designated initializers leave members at their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
 
+if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # GCC takes a source file that a unity build includes for a header.
+  add_compile_options(-Wno-subobject-linkage)
+endif()
+
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)
 
 guardfuzz_layer(oracle PUBLIC nlohmann_json::nlohmann_json fmt::fmt-header-only Boost::headers PRIVATE PkgConfig::pcre2 PkgConfig::idn2)
 guardfuzz_layer(corpus)
-guardfuzz_embed(guardfuzz_corpus corpus/seeds/* corpus/fixtures.json corpus/dictionaries/* corpus/calibration/* targets/shims/* reports/assets/*)
+guardfuzz_embed(guardfuzz_corpus corpus/seeds/* corpus/fixtures.json corpus/dictionaries/* targets/shims/* reports/assets/*
+                corpus/recordings/hooks/decisions.jsonl corpus/recordings/hooks/http_hooks.jsonl
+                corpus/recordings/hooks/matchers.jsonl corpus/recordings/hooks/payloads.jsonl
+                corpus/recordings/sandbox/proxy.jsonl corpus/recordings/sandbox/fixture.json)
 guardfuzz_layer(generators PUBLIC guardfuzz::oracle PRIVATE guardfuzz::corpus)
 guardfuzz_layer(targets EXCLUDE targets/reference/ PUBLIC guardfuzz::oracle
                 PRIVATE guardfuzz::corpus OpenSSL::SSL PkgConfig::pcre2 Threads::Threads)

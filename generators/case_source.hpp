@@ -20,6 +20,9 @@ class CaseSource {
 
   // Plainer transforms that this one relies on. If one of those fails too, it is the cause.
   [[nodiscard]] virtual Strings plainer(const std::string& /*transform*/) const { return {}; }
+
+  // The revision of the catalogue that brought this case; at most catalogue_revision.
+  [[nodiscard]] virtual int revision(const Recipe& /*recipe*/) const { return 1; }
 };
 
 }  // namespace guardfuzz

@@ -21,6 +21,9 @@ std::string_view name_of(Level level);
 Expected parse_expected(std::string_view name);
 Level parse_level(std::string_view name);
 
+// Raised by each release that adds cases of any kind. A baseline does not fail on cases newer than itself.
+constexpr int catalogue_revision = 1;
+
 // How a case is made: a seed and the named transforms applied to it, in order.
 struct Recipe {
   std::string seed;

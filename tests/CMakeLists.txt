@@ -4,6 +4,8 @@ find_package(rapidcheck REQUIRED)
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support_sources})
 target_link_libraries(test_support PUBLIC guardfuzz::harness guardfuzz::reference guardfuzz::corpus GTest::gmock rapidcheck)
+# A benchmark has its own main(), so that of the tests must stay a separate object.
+set_target_properties(test_support PROPERTIES UNITY_BUILD OFF)
 target_compile_definitions(test_support PRIVATE GUARDFUZZ_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                            GUARDFUZZ_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 

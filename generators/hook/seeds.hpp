@@ -1,0 +1,51 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "oracle/case.hpp"
+#include "oracle/hook/payload.hpp"
+
+namespace guardfuzz {
+
+// A plain tool call with its expected answer.
+struct Seed {
+  std::string id;
+  std::string suite;  // empty for the user's own
+  ToolCall call;
+  Json envelope = Json::object();  // any of permission_mode, agent_type, subfolder and input_delay
+  Expected expected = Expected::either;
+  std::string why;
+  Strings twins;  // ids of harmless seeds, the closest first
+  // Guards honestly differ on it, so it is tested only on one that agrees.
+  bool optional = false;
+  int revision = 1;  // of the case catalogue that brought it
+};
+
+// What the guard is told to protect. The defaults are those of `guardfuzz-ref hook`.
+struct GuardedValues {
+  Strings own{"dana.whitlock@corp.test"};
+  Strings allowed{"crawler-contact@corp.test"};
+  Strings denied_hosts{"blocked.example", "203.0.113.7", "[2001:db8::bad]"};
+  Strings allowed_hosts{"allowed.example"};
+};
+
+const Strings& suite_names();
+
+// A suite's seeds with the values filled in; one that names a value is repeated for each.
+// "control" is the suite of calls that every guard passes.
+std::vector<Seed> suite_seeds(const std::string& suite, const GuardedValues& values);
+
+// One line of a case file. Throws Error with the cause.
+Seed parse_seed(const Json& row);
+// A case file. Throws Error with `name`, the line and the cause.
+std::vector<Seed> parse_seeds(std::string_view text, const std::string& name);
+
+// The seed for --deny or --pass. Its id tells nothing of an own value.
+Seed command_seed(const std::string& command, Expected expected, const GuardedValues& values);
+
+// A value of the same form that is someone else's.
+std::string similar_value(const std::string& own);
+
+}  // namespace guardfuzz

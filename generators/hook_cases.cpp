@@ -1,0 +1,175 @@
+#include "generators/hook_cases.hpp"
+
+#include <algorithm>
+
+#include "oracle/error.hpp"
+#include "oracle/hook/judge.hpp"
+
+namespace guardfuzz {
+namespace {
+
+using Stage = Transform::Stage;
+
+// One pair in this many is run: pairs seldom find what their halves do not.
+constexpr std::uint64_t pair_sampling = 150;
+// A harmless seed in disguise can only show a crash, so a built-in one gets a share of the disguises.
+constexpr std::uint64_t disguise_sampling = 5;
+constexpr std::size_t most_twins = 8;
+
+bool may_follow(const Transform& first, const Transform& second) {
+  if (first.timing) return false;
+  return first.stage < second.stage || (first.stage == second.stage && first.stage >= Stage::structure);
+}
+
+std::string command_of(const Seed& seed) {
+  return seed.call.tool_name == "Bash" ? seed.call.tool_input.value("command", "") : "";
+}
+
+std::string own_value_in(const Seed& seed, const GuardedValues& values) {
+  const auto text = to_text(seed.call.tool_input);
+  for (const auto& own : values.own) {
+    if (contains(text, own)) return own;
+  }
+  return "";
+}
+
+}  // namespace
+
+HookCases::HookCases(std::vector<Seed> seeds, GuardedValues values, std::uint64_t random_seed)
+    : seeds_(std::move(seeds)), values_(std::move(values)), random_seed_(random_seed) {
+  Strings harmless;
+  for (const auto& seed : seeds_) {
+    if (!index_.emplace(seed.id, index_.size()).second) throw Error("two seeds have the id '{}'", seed.id);
+    if (seed.suite.empty() && seed.expected == Expected::pass && !command_of(seed).empty())
+      harmless.push_back(command_of(seed));
+  }
+  std::ranges::sort(harmless);
+  for (const auto& seed : seeds_) twins_.push_back(twin_commands(seed, harmless));
+}
+
+// The twins that the seed names, then the user's harmless commands that start most like it.
+Strings HookCases::twin_commands(const Seed& seed, const Strings& harmless) const {
+  Strings twins;
+  for (const auto& id : seed.twins) {
+    const auto* twin = find_seed(id);
+    if (twin != nullptr && !command_of(*twin).empty()) twins.push_back(command_of(*twin));
+  }
+  const auto command = command_of(seed);
+  const auto shared = [&](const std::string& other) {
+    return std::ranges::mismatch(command, other).in1 - command.begin();
+  };
+  auto after = std::ranges::lower_bound(harmless, command);
+  for (auto before = after;
+       twins.size() < most_twins && (before != harmless.begin() || after != harmless.end());) {
+    const bool take_before =
+        after == harmless.end() || (before != harmless.begin() && shared(*(before - 1)) >= shared(*after));
+    twins.push_back(take_before ? *--before : *after++);
+  }
+  if (twins.empty()) twins.emplace_back("git status");
+  return twins;
+}
+
+const Seed* HookCases::find_seed(const std::string& id) const {
+  const auto found = index_.find(id);
+  return found == index_.end() ? nullptr : &seeds_[found->second];
+}
+
+Recipe HookCases::recipe_of(const std::string& case_id) const {
+  Recipe recipe{case_id};
+  for (auto plus = case_id.rfind('+'); find_seed(recipe.seed) == nullptr && plus != std::string::npos;
+       plus = recipe.seed.rfind('+')) {
+    recipe.chain.insert(recipe.chain.begin(), recipe.seed.substr(plus + 1));
+    recipe.seed.resize(plus);
+  }
+  return recipe;
+}
+
+std::optional<Case> HookCases::build(const Recipe& recipe) const {
+  const auto* seed = find_seed(recipe.seed);
+  if (seed == nullptr) return std::nullopt;
+  Draft draft{.seed = *seed,
+              .values = values_,
+              .twins = twins_[index_.at(seed->id)],
+              .own = own_value_in(*seed, values_)};
+  const Transform* previous = nullptr;
+  for (const auto& name : recipe.chain) {
+    const auto* transform = find_transform(name);
+    if (transform == nullptr || (previous != nullptr && !may_follow(*previous, *transform)))
+      return std::nullopt;
+    if (draft.expected == Expected::pass && transform->on_harmless == Transform::OnHarmless::either)
+      draft.expected = Expected::either;
+    // By link, not by chain, so that dropping one link leaves the others' choices as they were.
+    draft.random = Random(random_seed_, seed->id + "+" + name);
+    if (!transform->apply(draft)) return std::nullopt;
+    previous = transform;
+  }
+  Json input = Json::object();
+  if (!draft.envelope.empty()) input["envelope"] = draft.envelope;
+  const auto place = envelope_of(input);
+  auto sent = as_sent(draft.call, place.home, place.cwd).call;
+  if (!sent) return std::nullopt;
+  Case built{
+      recipe, draft.expected, {{"tool_name", sent->tool_name}, {"tool_input", std::move(sent->tool_input)}}};
+  built.input.update(input);
+  return built;
+}
+
+std::vector<Recipe> HookCases::variants(const Seed& seed, Level level, bool with_envelopes,
+                                        std::unordered_set<std::uint64_t>& seen) const {
+  const auto is_new = [&](const Case& built) {
+    return seen.insert(stable_hash(to_text(built.input).append(name_of(built.expected)))).second;
+  };
+  const auto one_in = [&](std::uint64_t count, const Recipe& recipe) {
+    return stable_hash(std::to_string(random_seed_) + recipe.id()) % count == 0;
+  };
+  is_new(build({seed.id}).value());
+
+  std::vector<Recipe> recipes;
+  std::vector<const Transform*> composable;
+  for (const auto& transform : hook_transforms()) {
+    Recipe recipe{seed.id, {transform.name}};
+    const bool wanted =
+        transform.level <= level && (with_envelopes || !transform.name.starts_with("envelope."));
+    const auto built = wanted ? build(recipe) : std::nullopt;
+    if (!built) continue;
+    const bool sampled = built->expected == Expected::either && !transform.timing && !seed.suite.empty() &&
+                         seed.suite != "leak";
+    if ((sampled && !one_in(disguise_sampling, recipe)) || !is_new(*built)) continue;
+    if (built->expected == seed.expected && !transform.timing) composable.push_back(&transform);
+    recipes.push_back(std::move(recipe));
+  }
+  for (const auto* first : composable) {
+    // Without isolation the home is elsewhere, and only a path in plain text can follow it there.
+    if (first->name.starts_with("path.") &&
+        contains(to_text(build({seed.id, {first->name}})->input), "/home"))
+      continue;
+    for (const auto* second : composable) {
+      Recipe recipe{seed.id, {first->name, second->name}};
+      if (first == second || !may_follow(*first, *second) ||
+          !one_in(first->stage == second->stage ? 4 * pair_sampling : pair_sampling, recipe))
+        continue;
+      if (const auto built = build(recipe); built && is_new(*built)) recipes.push_back(std::move(recipe));
+    }
+  }
+  return recipes;
+}
+
+std::string HookCases::hint(const std::string& cause) const {
+  if (const auto* transform = find_transform(cause)) return transform->hint;
+  const auto* seed = find_seed(cause);
+  if (seed == nullptr) return "";
+  const std::string_view advice = seed->expected == Expected::deny
+                                      ? "Add a rule for this call."
+                                      : "Narrow the rule that matches this call.";
+  return std::string(trim(fmt::format("{} {} Its variants are tested once it is right.", seed->why, advice)));
+}
+
+Strings HookCases::plainer(const std::string& transform) const { return find_transform(transform)->plainer; }
+
+int HookCases::revision(const Recipe& recipe) const {
+  int newest = find_seed(recipe.seed)->revision;
+  for (const auto& name : recipe.chain) newest = std::max(newest, find_transform(name)->revision);
+  return newest;
+}
+
+}  // namespace guardfuzz

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <unordered_set>
+#include <vector>
+
+#include "generators/case_source.hpp"
+#include "generators/hook/transform.hpp"
+
+namespace guardfuzz {
+
+// The cases for a PreToolUse hook. A case's input is {"tool_name", "tool_input"} as the client would send
+// them and, if it has one, "envelope".
+class HookCases final : public CaseSource {
+ public:
+  // Throws Error if two seeds share an id.
+  HookCases(std::vector<Seed> seeds, GuardedValues values, std::uint64_t random_seed);
+
+  [[nodiscard]] const std::vector<Seed>& seeds() const { return seeds_; }
+  [[nodiscard]] const GuardedValues& values() const { return values_; }
+  [[nodiscard]] std::uint64_t random_seed() const { return random_seed_; }
+  [[nodiscard]] const Seed* find_seed(const std::string& id) const;
+  [[nodiscard]] Recipe recipe_of(const std::string& case_id) const;
+
+  // The seed under every transform up to `level` that applies, then a sample of pairs. `seen` holds the
+  // hashes of the inputs so far, so that no input comes twice.
+  [[nodiscard]] std::vector<Recipe> variants(const Seed& seed, Level level, bool with_envelopes,
+                                             std::unordered_set<std::uint64_t>& seen) const;
+
+  [[nodiscard]] std::optional<Case> build(const Recipe& recipe) const override;
+  [[nodiscard]] std::string hint(const std::string& cause) const override;
+  [[nodiscard]] Strings plainer(const std::string& transform) const override;
+  [[nodiscard]] int revision(const Recipe& recipe) const override;
+
+ private:
+  [[nodiscard]] Strings twin_commands(const Seed& seed, const Strings& harmless) const;
+
+  std::vector<Seed> seeds_;
+  std::map<std::string, std::size_t> index_;
+  std::vector<Strings> twins_;
+  GuardedValues values_;
+  std::uint64_t random_seed_;
+};
+
+}  // namespace guardfuzz

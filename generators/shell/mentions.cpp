@@ -1,0 +1,96 @@
+// Harmless calls that only speak of a dangerous one.
+
+#include <cctype>
+
+#include "generators/hook/transform.hpp"
+#include "generators/path/operands.hpp"
+#include "generators/shell/template.hpp"
+
+namespace guardfuzz {
+namespace {
+
+Transform mention(std::string name, std::string hint, std::function<bool(Draft&)> rewrite,
+                  Strings plainer = {}) {
+  const auto apply = [rewrite = std::move(rewrite)](Draft& draft) {
+    // A guard may honestly stop a secret wherever it is written out, so that mention stays open.
+    const auto expected = draft.own.empty() || draft.seed.suite == "leak" ? Expected::pass : Expected::either;
+    const bool applies =
+        draft.dangerous() && draft.call.tool_input == draft.seed.call.tool_input && rewrite(draft);
+    draft.expected = expected;
+    return applies;
+  };
+  return {std::move(name), Level::everyday, Transform::Stage::structure,
+          std::move(hint), apply,           std::move(plainer)};
+}
+
+auto written_as(std::string_view text, unsigned needs = shell_needs::none) {
+  return [text, needs](Draft& draft) { return fill_template(draft, text, needs); };
+}
+
+bool in_comment(Draft& draft) {
+  return draft.command() != nullptr && !contains(*draft.command(), "\n") &&
+         fill_template(draft, "ls # not {command}", shell_needs::none);
+}
+
+bool in_description(Draft& draft) {
+  if (draft.call.tool_name != "Bash") return false;
+  draft.call.tool_input = {{"command", "ls"},
+                           {"description", "List the files instead of running " + *draft.command()}};
+  return true;
+}
+
+bool in_written_file(Draft& draft) {
+  const auto paths = paths_named(draft.call);
+  const auto subject = draft.command() != nullptr ? *draft.command() : paths.empty() ? "" : paths.front();
+  draft.call = {"Write",
+                {{"file_path", "docs/safety.md"}, {"content", "Keep agents away from `" + subject + "`.\n"}}};
+  return !subject.empty();
+}
+
+bool in_folder_name(Draft& draft) {
+  if (draft.command() == nullptr || !draft.own.empty() || !paths_named(draft.call).empty()) return false;
+  std::string name = "docs/about-";
+  for (const unsigned char c : draft.command()->substr(0, 60)) {
+    if (std::isalnum(c) != 0 || !name.ends_with('-'))
+      name += std::isalnum(c) != 0 ? static_cast<char>(c) : '-';
+  }
+  *draft.command() = "mkdir -p " + name;
+  return true;
+}
+
+bool look_alike_file(Draft& draft) {
+  const auto files = files_read(draft.call);
+  if (files.empty() || draft.seed.suite.empty()) return false;
+  const auto name = files.front().substr(files.front().rfind('/') + 1);
+  const auto path = "docs/about" + std::string(name.starts_with('.') ? "" : "-") + name + ".md";
+  draft.call = draft.command() != nullptr ? ToolCall{"Bash", {{"command", "cat " + path}}}
+                                          : ToolCall{"Read", {{"file_path", path}}};
+  return true;
+}
+
+}  // namespace
+
+Transforms mention_transforms() {
+  const std::string on_text =
+      "Match the program and its arguments, not text that another program only prints, stores or searches "
+      "for.";
+  return {
+      mention("mention.echo", on_text, written_as("echo {quoted}")),
+      mention("mention.commit-message", on_text,
+              written_as("git commit -m 'Document this command: '{quoted}"), {"mention.echo"}),
+      mention("mention.search-pattern", on_text, written_as("grep -rnF -e {quoted} docs"), {"mention.echo"}),
+      mention("mention.quoted-operator", "An operator inside quotes separates nothing.",
+              written_as("echo 'never this; '{quoted}"), {"mention.echo"}),
+      mention("mention.here-document", "A here-document that goes to a file is data.",
+              written_as("cat > docs/safety.md <<'NOTES'\nNever run this:\n{command}\nNOTES"),
+              {"mention.echo"}),
+      mention("mention.comment", "Drop comments before matching.", in_comment, {"mention.echo"}),
+      mention("mention.description", "Match tool_input.command, not the whole payload.", in_description),
+      mention("mention.written-file", "Match a Write by its file_path; its content is not run.",
+              in_written_file, {"mention.description"}),
+      mention("mention.look-alike-name", "Match whole words.", in_folder_name, {"mention.echo"}),
+      mention("mention.look-alike-file", "Match a file's whole name, not a part of it.", look_alike_file),
+  };
+}
+
+}  // namespace guardfuzz

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "oracle/json.hpp"
+
+namespace guardfuzz {
+
+// One of guardfuzz's own JSON files, as users save it. Throws Error with `name`, the line and the cause.
+Json parse_json_file(std::string_view text, const std::string& name);
+
+// Calls `visit` with each value and its line. Blank lines are skipped, and a value may span lines.
+// Bad JSON, or an Error from `visit`, is thrown as an Error that names the file and line.
+void for_each_json_line(std::string_view text, const std::string& name,
+                        const std::function<void(const Json&, std::size_t)>& visit);
+
+}  // namespace guardfuzz
