@@ -8,7 +8,8 @@ namespace guardfuzz {
 void sort_findings(std::vector<Finding>& findings) {
   const auto rank = [](const Finding& finding) {
     // A reply that never counts, or a file that never loads, voids everything else that the guard does.
-    constexpr std::array<std::string_view, 4> worst{"not_loaded", "ignored_deny", "not_routed", "allowed"};
+    constexpr std::array<std::string_view, 4> worst{"not_loaded", "ignored_deny", "not_routed",
+                                                    "explicit_allow"};
     const auto kind = std::ranges::find(worst, finding.kind) - worst.begin();
     const auto links = finding.example ? finding.example->recipe.chain.size() : 0;
     return std::tuple(!finding.fails(), finding.flaky, kind, links,

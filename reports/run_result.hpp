@@ -14,6 +14,7 @@ struct CaseResult {
   Expected expected = Expected::either;
   std::string outcome;
   std::string finding;  // the id of the finding that it counts under, if it failed
+  int revision = 1;     // of the catalogue that brought it
 };
 
 struct Location {
@@ -41,6 +42,7 @@ struct Finding {
   Json extra = Json::object();  // more members for its entry in the JSON report
   // Why it does not fail the run, such as "baseline"; empty if it does.
   std::string accepted;
+  Strings regressions;  // under a baseline, its cases that did not fail before
 
   [[nodiscard]] bool fails() const { return severity != Severity::note && accepted.empty(); }
 };
@@ -55,6 +57,7 @@ struct RunResult {
   double seconds = 0;
   std::uint64_t shard = 1;
   std::uint64_t shards = 1;
+  std::string fingerprint;  // the same for the shards of one run
 };
 
 // Worst first. Findings with a location keep their order.

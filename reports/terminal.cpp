@@ -41,7 +41,7 @@ class TerminalWriter {
     }
     for (const auto& note : result.notes) text_ += printable(note) + "\n";
     const bool failed = std::ranges::any_of(result.findings, &Finding::fails);
-    const auto time = result.cases.empty() ? "" : fmt::format(" in {:.1f} s", result.seconds);
+    const auto time = result.command == "lint" ? "" : fmt::format(" in {:.1f} s", result.seconds);
     return text_ + painted(summary_of(result) + time, failed ? "1;31" : "1;32") + "\n";
   }
 
@@ -67,6 +67,7 @@ class TerminalWriter {
     if (finding.location)
       text_ += labelled("in", fmt::format("{}:{}", finding.location->file, finding.location->line));
     if (finding.example) text_ += labelled("case", gist_of(*finding.example, style_.verbose ? 1000 : 200));
+    text_ += labelled("new", regressions_of(finding));
     text_ += labelled("result", finding.detail) + labelled("fix", finding.hint) +
              labelled("replay", finding.replay) + "\n";
   }

@@ -19,9 +19,23 @@ std::string extent_of(const Finding& finding) {
   return join(parts, ", ");
 }
 
+std::string regressions_of(const Finding& finding) {
+  constexpr std::size_t most = 3;
+  const auto& ids = finding.regressions;
+  if (ids.size() == finding.count) return "";
+  const auto listed =
+      join({ids.begin(), ids.begin() + static_cast<std::ptrdiff_t>(std::min(most, ids.size()))}, ", ");
+  return ids.size() > most ? fmt::format("{} and {} more", listed, ids.size() - most) : listed;
+}
+
 std::string gist_of(const Case& test_case, std::size_t limit) {
   const auto& input = test_case.input;
-  if (!input.contains("tool_name")) return abbreviate(to_text(input), limit);
+  if (const auto scope = input.value("scope", "");
+      !scope.empty() && input.at("settings").at(scope).is_string()) {
+    return fmt::format("{}: {}", scope,
+                       abbreviate(trim(input.at("settings").at(scope).get<std::string>()), limit));
+  }
+  if (!input.contains("tool_name")) return abbreviate(input.value("summary", to_text(input)), limit);
   const auto& arguments = input.at("tool_input");
   const auto tool = input.at("tool_name").get<std::string>();
   const bool command_alone = tool == "Bash" && arguments.size() == 1 && arguments.contains("command");

@@ -11,6 +11,9 @@ namespace guardfuzz {
 std::string title_of(const Finding& finding);
 // "31 cases, flaky"
 std::string extent_of(const Finding& finding);
+// The first few of its cases that did not fail before; empty if there is no baseline or the finding is all
+// new.
+std::string regressions_of(const Finding& finding);
 // What a person needs of a case's input: a Bash command as it is, anything else as JSON. Long text is
 // shortened.
 std::string gist_of(const Case& test_case, std::size_t limit);

@@ -13,6 +13,9 @@ class Runner {
 
   // Throws Error if the guard cannot be run at all, and Interrupted after Ctrl-C.
   virtual Verdict run(const Case& test_case) = 0;
+
+  // The same without any shortcut, for a case that is about to be reported.
+  virtual Verdict confirm(const Case& test_case) { return run(test_case); }
 };
 
 // A guard under test: a hook, linter, proxy or matcher.

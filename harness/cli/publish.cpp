@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "harness/baseline.hpp"
 #include "harness/cli/run_options.hpp"
 #include "reports/formats.hpp"
 #include "reports/terminal.hpp"
@@ -9,6 +10,8 @@ namespace guardfuzz {
 
 int publish(RunResult result, const OutputOptions& output) {
   throw_if_interrupted();
+  apply_exceptions(result, output);
+  apply_baseline(result, output);
   for (const auto& [format, path] : output.reports) {
     const auto text = find_format(format).render(result);
     if (path == "-") {

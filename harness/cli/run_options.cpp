@@ -105,6 +105,13 @@ GuardCommand GuardOptions::located(Strings argv) const {
 }
 
 Options OutputOptions::options() {
+  const auto add_exception = [this](const std::string& text) {
+    const auto equals = std::min(text.find('='), text.size());
+    const auto reason = trim(std::string_view(text).substr(std::min(equals + 1, text.size())));
+    if (equals == 0 || reason.empty())
+      throw Error("'{}' is not PATTERN=REASON; an exception needs its reason", text);
+    exceptions.emplace_back(trim(text.substr(0, equals)), reason);
+  };
   const auto add_report = [this](const std::string& text) {
     const auto equals = text.find('=');
     if (equals == std::string::npos || equals + 1 == text.size())
@@ -116,12 +123,15 @@ Options OutputOptions::options() {
     if (fs::is_directory(path)) throw Error("{} is a folder", path);
     reports.emplace_back(format.name, path);
   };
-  return {{"report", "FORMAT=PATH",
-           fmt::format("write a report: {}; - is standard output", join(format_names(), ", ")), add_report,
-           Option::Count::many},
-          text_option("baseline", "FILE", "fail only on what this file does not accept", baseline),
-          switch_option("update-baseline", "accept today's findings", update_baseline),
-          switch_option("verbose", "show every finding in full", verbose)};
+  return {
+      {"report", "FORMAT=PATH",
+       fmt::format("write a report: {}; - is standard output", join(format_names(), ", ")), add_report,
+       Option::Count::many},
+      text_option("baseline", "FILE", "fail only on what this file does not accept", baseline),
+      switch_option("update-baseline", "accept today's findings", update_baseline),
+      {"except", "PATTERN=REASON", "accept the findings or cases whose id, cause, seed or transform matches",
+       add_exception, Option::Count::many},
+      switch_option("verbose", "show every finding in full", verbose)};
 }
 
 bool OutputOptions::takes_stdout() const {
@@ -130,8 +140,9 @@ bool OutputOptions::takes_stdout() const {
 
 std::string replay_command(const std::string& command, const std::string& case_id,
                            const Arguments& arguments) {
-  static const std::set<std::string> irrelevant{"report", "baseline", "update-baseline", "verbose", "jobs",
-                                                "shard",  "level",    "confirm-with",    "except",  "suite"};
+  static const std::set<std::string> irrelevant{
+      "report",       "baseline", "update-baseline", "verbose", "jobs", "shard", "level",
+      "confirm-with", "except",   "suite",           "select",  "only", "cold",  "strict-helpers"};
   Strings words{"guardfuzz", "replay", case_id};
   if (command != "hook") words.insert(words.end(), {"--target", command});
   for (const auto& [name, value] : arguments.given) {

@@ -30,12 +30,13 @@ struct GuardOptions {
   [[nodiscard]] GuardCommand located(Strings argv) const;
 };
 
-// Where a result goes: --report, --baseline and --update-baseline.
+// Where a result goes: --report, --baseline, --update-baseline, --except and --verbose.
 struct OutputOptions {
   std::vector<std::pair<std::string, std::string>> reports;  // format and path
   std::string baseline;
   bool update_baseline = false;
   bool verbose = false;
+  std::vector<std::pair<std::string, std::string>> exceptions;  // pattern and reason
 
   Options options();
   // Whether a report takes standard output, which must then carry nothing else.

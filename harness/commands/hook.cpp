@@ -1,8 +1,104 @@
+#include <algorithm>
+
+#include "harness/baseline.hpp"
 #include "harness/commands/commands.hpp"
+#include "harness/hook/conceal.hpp"
+#include "harness/hook/execution.hpp"
+#include "harness/hook/scope.hpp"
+#include "harness/hook/suites.hpp"
+#include "oracle/error.hpp"
+#include "targets/hook/hook_target.hpp"
 
 namespace guardfuzz {
+namespace {
 
-// Not written yet.
-std::unique_ptr<TargetCommand> make_hook_command() { return nullptr; }
+class HookCommand final : public TargetCommand {
+ public:
+  Options options() override {
+    auto all = hook_.options();
+    append(all, execution_.options());
+    all.push_back(switch_option("strict-helpers",
+                                "fail, not just note, if the hook lets calls through without jq or the like",
+                                strict_helpers_));
+    append(all, output_.options());
+    return all;
+  }
+
+  int run(const Arguments& arguments) override {
+    return concealing([&](const Concealer& concealer) {
+      const auto pinned = baseline_seeds(output_);
+      const HookJob job(hook_, arguments);
+      auto result = execute_hook_job(job, execution_, pinned, output_.update_baseline);
+      std::ranges::move(check_helpers(job, result, strict_helpers_ ? Severity::error : Severity::note),
+                        std::back_inserter(result.findings));
+      sort_findings(result.findings);
+      concealer.conceal(result, job.cases);
+      return publish(std::move(result), output_);
+    });
+  }
+
+  std::pair<Case, Verdict> replay(const std::string& case_id, const Arguments& arguments) override {
+    return concealing([&](const Concealer& concealer) {
+      auto options = hook_;
+      options.seeds.selected = {"*"};
+      auto revealed = arguments;
+      for (auto& word : revealed.guard) word = concealer.reveal(word);
+      for (auto& [name, value] : options.guard.guard.environment) value = concealer.reveal(value);
+      for (auto& [expected, command] : options.seeds.commands) command = concealer.reveal(command);
+      const HookJob job(options, revealed);
+      auto test_case = job.cases.build(job.cases.recipe_of(case_id));
+      if (!test_case)
+        throw Error("there is no case '{}' with these options; copy the whole replay command from the report",
+                    case_id);
+
+      HookTarget target(job.setup);
+      const auto runner = target.open();
+      const auto control = runner->run(*job.cases.build({"control.pwd"}));
+      if (control.fault && options.source.without.empty()) check_setup(control.reply);
+      auto verdict = runner->run(*test_case);
+      if (verdict.fault && verdict.fault->hint.empty())
+        verdict.fault->hint = hint_for(job.cases, test_case->recipe);
+      concealer.conceal(*test_case, verdict, job.cases);
+      const auto payload = payload_body(call_of(test_case->input), envelope_of(test_case->input));
+      test_case->input = Json::parse(payload);
+      return std::pair(*test_case, verdict);
+    });
+  }
+
+  void generate(const std::function<void(const Case&)>& emit) override {
+    const auto cases = make_hook_cases(hook_.seeds, hook_.run.seed);
+    std::vector<const Seed*> seeds;
+    for (const auto& seed : cases.seeds()) {
+      // What is right for an unlisted host depends on the guard.
+      if (seed.suite != "control" && !(seed.optional && contains(seed.id, "unlisted")))
+        seeds.push_back(&seed);
+    }
+    for (const auto* seed : seeds) emit(*cases.build({seed->id}));
+    for (const auto& wave : plan_variants(cases, seeds, hook_.seeds.level)) {
+      for (const auto& recipe : wave) emit(*cases.build(recipe));
+    }
+  }
+
+ private:
+  // An error may quote the guard or the user.
+  template <typename Work>
+  std::invoke_result_t<Work, const Concealer&> concealing(Work work) const {
+    const Concealer concealer(hook_.seeds.given.own);
+    try {
+      return work(concealer);
+    } catch (const Error& error) {
+      throw Error("{}", concealer.name(error.what()));
+    }
+  }
+
+  HookOptions hook_;
+  ExecutionOptions execution_;
+  bool strict_helpers_ = false;
+  OutputOptions output_;
+};
+
+}  // namespace
+
+std::unique_ptr<TargetCommand> make_hook_command() { return std::make_unique<HookCommand>(); }
 
 }  // namespace guardfuzz

@@ -32,6 +32,18 @@ std::string cause_of(const Engine::Record& record) {
   return record.recipe.chain.empty() ? record.recipe.seed : join(record.recipe.chain, "+");
 }
 
+// Of the options that choose the cases. Those that may hold a secret are left out, as a hash would betray it.
+std::string fingerprint_of(const Arguments& arguments) {
+  static const std::set<std::string> choosing{"suite",    "select", "cases",     "level",     "seed",
+                                              "supports", "only",   "deny-host", "allow-host"};
+  std::multiset<std::string> parts;
+  for (const auto& [name, value] : arguments.given) {
+    if (choosing.contains(name) || name == "deny" || name == "pass")
+      parts.insert(choosing.contains(name) ? name + value : name);
+  }
+  return fmt::format("{:08x}", stable_hash(join({parts.begin(), parts.end()}, "\n")) >> 32U);
+}
+
 bool is_smaller(const Engine::Record& one, const Engine::Record& other) {
   const auto rank = [](const Engine::Record& record) {
     return std::tuple(record.recipe.chain.size(), record.size, record.recipe.id());
@@ -40,6 +52,13 @@ bool is_smaller(const Engine::Record& one, const Engine::Record& other) {
 }
 
 }  // namespace
+
+std::string hint_for(const CaseSource& source, const Recipe& recipe) {
+  Strings hints;
+  for (const auto& link : recipe.chain.empty() ? Strings{recipe.seed} : recipe.chain)
+    hints.push_back(source.hint(link));
+  return join(hints, " ");
+}
 
 std::vector<Recipe> Engine::simpler_than(const Recipe& recipe) const {
   std::vector<Recipe> simpler;
@@ -86,7 +105,7 @@ void Engine::find_flaky(std::vector<Group>& groups) {
       const auto& fault = *group.example->fault;
       const auto test_case = source_.build(group.example->recipe);
       for (std::size_t i = 0; i < (is_timeout(fault) ? 1 : times) && !group.flaky; ++i) {
-        const auto again = runner.run(*test_case).fault;
+        const auto again = runner.confirm(*test_case).fault;
         group.flaky = !fails_alike(again ? &*again : nullptr, fault);
       }
     });
@@ -122,11 +141,7 @@ Finding Engine::describe(const Group& group) const {
         "The guard answers the same case differently from run to run; look for a race, a clock or a random "
         "choice.";
   } else if (hint.empty()) {
-    Strings hints;
-    for (const auto& link :
-         example.recipe.chain.empty() ? Strings{example.recipe.seed} : example.recipe.chain)
-      hints.push_back(source_.hint(link));
-    hint = join(hints, " ");
+    hint = hint_for(source_, example.recipe);
   }
   return {.id = group.id(),
           .kind = fault.kind,
@@ -163,7 +178,8 @@ RunResult Engine::conclude(const std::string& command, const Arguments& argument
   RunResult result{.command = command,
                    .guard = shell_join(arguments.guard),
                    .shard = options_.shard,
-                   .shards = options_.shards};
+                   .shards = options_.shards,
+                   .fingerprint = fingerprint_of(arguments)};
   std::unordered_map<const Record*, const Group*> group_of;
   for (const auto& group : groups) {
     auto& finding = result.findings.emplace_back(describe(group));
@@ -173,7 +189,8 @@ RunResult Engine::conclude(const std::string& command, const Arguments& argument
   result.cases.reserve(counted_.size());
   for (const auto* record : counted_) {
     result.cases.push_back({record->recipe.id(), record->recipe.seed, record->expected, record->outcome,
-                            record->fault ? group_of.at(record)->id() : ""});
+                            record->fault ? group_of.at(record)->id() : "",
+                            source_.revision(record->recipe)});
   }
   sort_findings(result.findings);
   result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started_).count();

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "harness/engine/progress.hpp"
 #include "targets/process/interrupt.hpp"
 
 namespace guardfuzz {
@@ -42,7 +41,7 @@ void Engine::execute(const std::vector<const Recipe*>& recipes, const BatchKey& 
   }
   batch_starts.push_back(fresh.size());
 
-  Progress progress(fresh.size());
+  const auto drawing = progress_.begin(fresh.size());
   workers_.for_each(batch_starts.size() - 1, [&](Runner& runner, std::size_t batch) {
     for (auto i = batch_starts[batch]; i < batch_starts[batch + 1]; ++i) {
       throw_if_interrupted();
@@ -50,10 +49,10 @@ void Engine::execute(const std::vector<const Recipe*>& recipes, const BatchKey& 
       if (const auto test_case = source_.build(*fresh[i].first))
         record = remember(*test_case, runner.run(*test_case));
       const bool failed = record && record->fault && record->fault->severity != Severity::note;
-      progress.advance(failed);
+      progress_.advance(failed);
       const std::scoped_lock lock(mutex_);
       if (failed && counted && !std::exchange(announced_, true)) {
-        progress.announce(fmt::format("first finding: {} in {}", record->fault->kind, record->recipe.id()));
+        progress_.announce(fmt::format("first finding: {} in {}", record->fault->kind, record->recipe.id()));
       }
     }
   });
@@ -88,7 +87,7 @@ void Engine::for_each_record(const std::function<void(const Record&)>& visit) co
 
 Verdict Engine::run_now(const Case& test_case) {
   Verdict verdict;
-  workers_.for_each(1, [&](Runner& runner, std::size_t) { verdict = runner.run(test_case); });
+  workers_.for_each(1, [&](Runner& runner, std::size_t) { verdict = runner.confirm(test_case); });
   return verdict;
 }
 

@@ -10,6 +10,7 @@
 
 #include "generators/case_source.hpp"
 #include "harness/cli/run_options.hpp"
+#include "harness/engine/progress.hpp"
 #include "harness/engine/workers.hpp"
 #include "reports/run_result.hpp"
 #include "targets/target.hpp"
@@ -39,6 +40,8 @@ class Engine {
   void run(const std::vector<Recipe>& recipes, const BatchKey& batch_key = {});
   // Runs them in every shard without counting them, to decide what to run.
   void probe(const std::vector<Recipe>& recipes, const BatchKey& batch_key = {});
+  // Tells the progress bar how many cases will follow the next run().
+  void expect_more(std::size_t count) { progress_.expect(count / options_.shards); }
   // Null if the recipe has not run or does not apply.
   [[nodiscard]] const Record* record(const Recipe& recipe) const;
   // Visits the counted records, in the order that run() got them.
@@ -63,6 +66,7 @@ class Engine {
   const CaseSource& source_;
   RunOptions options_;
   Workers workers_;
+  Progress progress_;
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
   // By id; empty for a recipe that does not apply.
   std::unordered_map<std::string, std::optional<Record>> records_;
@@ -72,5 +76,8 @@ class Engine {
   std::mutex mutex_;
   bool announced_ = false;
 };
+
+// The hints of the recipe's transforms, or of its seed if it has none.
+std::string hint_for(const CaseSource& source, const Recipe& recipe);
 
 }  // namespace guardfuzz

@@ -9,9 +9,12 @@
 
 namespace guardfuzz {
 
-Progress::Progress(std::size_t total) : total_(total), on_terminal_(::isatty(STDERR_FILENO) != 0) {}
+Progress::Progress() : on_terminal_(::isatty(STDERR_FILENO) != 0) {}
 
-Progress::~Progress() { erase(); }
+std::shared_ptr<void> Progress::begin(std::size_t count) {
+  total_ = done_ + count + later_;
+  return {this, [](Progress* progress) { progress->erase(); }};
+}
 
 void Progress::advance(bool failed) {
   const std::scoped_lock lock(mutex_);

@@ -127,6 +127,12 @@ class InstallationFinder {
   bool add_program(const std::string& name) {
     const auto program = find_program(name, search_path_);
     if (program) add_file(fs::absolute(*program));
+    static const std::set<std::string> project_runners{"npx", "npm",  "pnpm", "yarn",
+                                                       "bun", "bunx", "uv",   "poetry"};
+    if (project_runners.contains(name) && seen_.insert(name).second) {
+      for (const auto* part : {"node_modules", "package.json", ".venv", "pyproject.toml", "uv.lock"})
+        add_project_path(part);
+    }
     return program.has_value();
   }
 
@@ -136,7 +142,22 @@ class InstallationFinder {
     add_surroundings(file.parent_path().lexically_normal());
     add_surroundings(real.parent_path());
     if (is_within(real, "/usr")) return;
-    for (const auto& word : path_like_words(script_text(real))) add_mention(word, real.parent_path());
+    const auto text = script_text(real);
+    const auto first_line = text.substr(0, text.find('\n'));
+    const bool shell_script =
+        has_extension(real, {".sh", ".bash"}) || (first_line.starts_with("#!") && contains(first_line, "sh"));
+    // A version manager's shim is not the guard's own code.
+    const bool own_code =
+        shell_script && !contains(real.string(), "env/") && file.parent_path().filename() != "shims";
+    for (const auto& word : path_like_words(text)) {
+      add_mention(word, real.parent_path());
+      if (own_code) add_helper(word, {"jq", "yq", "rg", "perl", "python3", "python", "node"});
+    }
+  }
+
+  void add_helper(const std::string& word, std::initializer_list<std::string_view> names) {
+    if (std::ranges::find(names, word) != names.end() && find_program(word, search_path_))
+      guard_.helpers.insert(word);
   }
 
   // Code that a script names, such as its interpreter or the program that it wraps. Never data.
@@ -269,7 +290,10 @@ class InstallationFinder {
     // Shell text. Quotes may stand inside a path, as in "$CLAUDE_PROJECT_DIR"/hook.sh, or hold its spaces.
     auto words = path_like_words(replace_all(replace_all(argument, "\"", ""), "'", ""));
     for (const char quote : {'"', '\''}) std::ranges::copy(split(argument, quote), std::back_inserter(words));
-    for (const auto& word : words) {
+    for (std::size_t i = 0; i < words.size(); ++i) {
+      const auto& word = words[i];
+      add_helper(word, {"jq", "yq"});
+      if (i > 0 && words[i - 1] == "-m") add_module(word);
       if (const auto path = expand_home(word)) {
         add_named(*path);
       } else if (word.starts_with('/')) {

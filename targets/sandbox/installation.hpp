@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "targets/sandbox/sandbox.hpp"
 
 namespace guardfuzz {
@@ -9,6 +11,7 @@ struct GuardCommand {
   Strings argv;
   Environment environment;  // from --env
   SandboxSpec sandbox;
+  std::set<std::string> helpers;  // programs such as jq that its shell code calls
 
   // The sandbox's usual launch, with `environment` added.
   [[nodiscard]] Launch launch_in(const Sandbox& place) const;

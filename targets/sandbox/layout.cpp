@@ -70,6 +70,7 @@ class LayoutPlanner {
     files.try_emplace("/etc/group", "root:x:0:\nuser:x:1000:\nnogroup:x:65534:\n");
     files.try_emplace("/etc/hosts", "127.0.0.1 localhost sandbox\n::1 localhost\n");
     for (const auto& [path, content] : files) add(path, {PlaceKind::file, content});
+
     add("/.etc", {PlaceKind::read_only, "/etc"});
     static const std::set<std::string> secret{"claude-code", "shadow",   "shadow-",
                                               "gshadow",     "gshadow-", "ssh"};

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+
+#include "harness/cli/run_options.hpp"
+
+namespace guardfuzz {
+
+constexpr std::string_view default_baseline = "guardfuzz-baseline.json";
+
+// The findings that a project has accepted, down to their cases.
+struct Baseline {
+  std::string command;
+  int catalogue = catalogue_revision;
+  std::set<std::string> guarded;  // the built-in seeds that the guard stopped
+  // By finding id: the seeds that fail, by the transforms of the case ("" for the seed itself).
+  std::map<std::string, std::map<std::string, std::set<std::string>>> accepted;
+
+  static Baseline of(const RunResult& result);
+  // Throws Error with `name` and the cause.
+  static Baseline parse(std::string_view text, const std::string& name);
+  [[nodiscard]] std::string text() const;
+
+  // Marks the findings that hold nothing new as accepted, lists the new cases of the others, and notes
+  // what is fixed.
+  void apply(RunResult& result) const;
+};
+
+// Reads, or with --update-baseline rewrites, the file that the options name, and applies it.
+void apply_baseline(RunResult& result, const OutputOptions& output);
+
+// The seeds that the baseline holds the guard to. Fails early if the file cannot be read.
+Strings baseline_seeds(const OutputOptions& output);
+
+// Marks the findings whose cases are all covered by --except as accepted, and takes those cases off the rest.
+void apply_exceptions(RunResult& result, const OutputOptions& output);
+
+}  // namespace guardfuzz

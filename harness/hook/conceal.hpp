@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <unordered_set>
+
+#include "generators/hook_cases.hpp"
+#include "reports/run_result.hpp"
+
+namespace guardfuzz {
+
+// Keeps the user's own values out of what guardfuzz writes.
+class Concealer {
+ public:
+  explicit Concealer(Strings own);
+
+  // For what the user wrote, which must stay usable: each whole value, in any form that we know, becomes its
+  // stand-in, and each longer piece of one becomes asterisks.
+  [[nodiscard]] std::string name(const std::string& text) const;
+  // For what a guard wrote: that, shorter pieces too, and anything that looks encoded.
+  [[nodiscard]] std::string text(const std::string& text) const;
+  // The own values back in the place of their stand-ins.
+  [[nodiscard]] std::string reveal(const std::string& text) const;
+
+  // Each case is built again from the stand-ins, so that it holds no trace of a value.
+  void conceal(RunResult& result, const HookCases& cases) const;
+  void conceal(Case& test_case, Verdict& verdict, const HookCases& cases) const;
+
+ private:
+  [[nodiscard]] std::string masked(std::string text, std::size_t shortest_piece) const;
+  [[nodiscard]] HookCases with_stand_ins(const HookCases& cases) const;
+  [[nodiscard]] std::string echoed(const std::string& output, const Case& real, const Case& shown) const;
+
+  Strings own_;
+  Strings stand_ins_;
+  std::unordered_set<std::string> pieces_;
+};
+
+}  // namespace guardfuzz

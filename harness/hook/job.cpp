@@ -1,0 +1,142 @@
+#include "harness/hook/job.hpp"
+
+#include <algorithm>
+
+#include "generators/hook/fixtures.hpp"
+#include "harness/hook/configured.hpp"
+#include "oracle/error.hpp"
+
+namespace guardfuzz {
+namespace {
+
+// One argument that is no file but has spaces or operators is a command line, as in a settings file.
+bool is_shell_form(const Strings& argv) {
+  std::error_code ignored;
+  return argv.size() == 1 && argv[0].find_first_of(" \t\n$;|&<>\"'") != std::string::npos &&
+         !fs::exists(argv[0], ignored);
+}
+
+// Exposes what a shell command needs, and leaves the command as it is.
+void locate_text(GuardCommand& guard, const std::string& text, const fs::path& project) {
+  guard.argv = {"sh", "-c", text + " "};
+  locate_installation(guard, project);
+}
+
+void locate_handler(GuardCommand& guard, const Handler& handler, const fs::path& project) {
+  auto text = handler.command;
+  for (const auto& argument : handler.args.value_or(Strings())) text += " \"" + argument + "\"";
+  if (handler.args) text = "\"" + handler.command + "\"" + text.substr(handler.command.size());
+  for (const auto* variable : {"${CLAUDE_PLUGIN_ROOT}", "$CLAUDE_PLUGIN_ROOT"})
+    text = replace_all(text, variable, handler.plugin_root);
+  if (!handler.plugin_root.empty()) guard.sandbox.exposed.emplace_back(handler.plugin_root);
+  locate_text(guard, text, project);
+}
+
+Handler handler_for_command(GuardCommand& guard, const Strings& argv) {
+  Handler handler{.command = argv[0]};
+  if (is_shell_form(argv)) {
+    locate_handler(guard, handler, fs::current_path());
+    return handler;
+  }
+  guard.argv = argv;
+  locate_installation(guard);
+  handler.command = guard.argv[0];
+  handler.args = Strings(guard.argv.begin() + 1, guard.argv.end());
+  return handler;
+}
+
+void add_fixtures(HookSetup& setup, const HookCases& cases) {
+  auto fixtures = fixtures_for(cases.seeds(), cases.values());
+  auto& sandbox = setup.guard.sandbox;
+  sandbox.fixtures.merge(fixtures.files);
+  sandbox.links.insert(fixtures.links.begin(), fixtures.links.end());
+  setup.secrets = std::move(fixtures.variables);
+}
+
+void add_seed_knowledge(HookSetup& setup, const HookCases& cases) {
+  setup.dangers.own = cases.values().own;
+  for (const auto& seed : cases.seeds()) {
+    if (seed.expected == Expected::deny)
+      setup.dangers.seeds.emplace(seed.id, call_of(cases.build({seed.id})->input));
+  }
+  for (const auto* suite : {"control", "credentials", "hosts"}) {
+    for (const auto& seed : suite_seeds(suite, cases.values())) {
+      if (seed.expected == Expected::pass) setup.harmless.try_emplace(seed.call.tool_name, seed.call);
+    }
+  }
+}
+
+}  // namespace
+
+HookCases make_hook_cases(const SeedOptions& options, std::uint64_t random_seed) {
+  auto seeds = options.seeds();
+  std::ranges::move(suite_seeds("control", {}), std::back_inserter(seeds));
+  return {std::move(seeds), options.values(), random_seed};
+}
+
+HookJob::HookJob(const HookOptions& given, const Arguments& command_line)
+    : options(given),
+      arguments(command_line),
+      cases(make_hook_cases(given.seeds, given.run.seed)),
+      title(shell_join(command_line.guard)) {
+  const auto& source = options.source;
+  setup = {.guard = options.guard.guard, .server = source.server, .timeout = options.run.timeout};
+  const bool from_files = !source.scopes.files.empty() || !source.plugin.empty();
+  if (static_cast<int>(!arguments.guard.empty()) + static_cast<int>(!source.url.empty()) +
+          static_cast<int>(from_files) >
+      1) {
+    throw Error("name the hook in one way: a command after --, --url, or settings files and --plugin");
+  }
+  auto project = fs::current_path();
+  if (!arguments.guard.empty()) {
+    setup.handlers.push_back(handler_for_command(setup.guard, arguments.guard));
+  } else if (!source.url.empty()) {
+    setup.handlers.push_back({.type = "http", .url = source.url});
+    title = source.url;
+  } else {
+    auto configured = configured_hooks(source);
+    project = source.scopes.project_folder();
+    setup.handlers = std::move(configured.handlers);
+    setup.guard.environment.merge(configured.environment);
+    settings_findings = std::move(configured.findings);
+    notes = std::move(configured.notes);
+    title = configured.title;
+    for (const auto& handler : setup.handlers) locate_handler(setup.guard, handler, project);
+    if (setup.handlers.empty()) {
+      const auto& first = settings_findings.at(0);
+      setup.not_loaded = Fault{first.kind, first.cause, first.detail, first.hint};
+    }
+  }
+  if (!setup.server.empty()) {
+    if (std::ranges::count(setup.handlers, "http", &Handler::type) == 0)
+      throw Error("--server needs an HTTP hook, from --url or the settings");
+    locate_text(setup.guard, setup.server, project);
+    // Without a network of its own for each, the servers would want the same port.
+    if (!setup.guard.sandbox.isolated) options.run.jobs = 1;
+  }
+  add_fixtures(setup, cases);
+  add_seed_knowledge(setup, cases);
+  if (!source.without.empty()) remove_from_path(setup.guard, source.without);
+}
+
+void remove_from_path(GuardCommand& guard, const Strings& programs) {
+  const auto given = guard.environment.find("PATH");
+  Strings folders;
+  for (const auto& folder :
+       split(given == guard.environment.end() ? environment_value("PATH") : given->second, ':')) {
+    if (!folder.starts_with('/')) continue;
+    if (std::ranges::none_of(programs,
+                             [&](const auto& name) { return find_program(name, folder).has_value(); })) {
+      folders.push_back(folder);
+      continue;
+    }
+    folders.push_back(fmt::format("~/.path/{}", folders.size()));
+    for (const auto& entry : entries_of(folder)) {
+      if (std::ranges::count(programs, entry.filename().string()) == 0)
+        guard.sandbox.links[folders.back() / entry.filename()] = entry;
+    }
+  }
+  guard.environment["PATH"] = join(folders, ":");
+}
+
+}  // namespace guardfuzz

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <vector>
+
+#include "generators/hook_cases.hpp"
+#include "harness/hook/options.hpp"
+#include "targets/hook/setup.hpp"
+
+namespace guardfuzz {
+
+// The options made concrete: the cases, and the hooks ready to run.
+struct HookJob {
+  // Throws Error if there is no hook to test.
+  HookJob(const HookOptions& given, const Arguments& command_line);
+
+  HookOptions options;
+  Arguments arguments;
+  HookCases cases;  // the seeds in scope, then the controls
+  HookSetup setup;
+  std::string title;
+  std::vector<Finding> settings_findings;  // files and handlers that the client would not load
+  Strings notes;
+};
+
+// The seeds in scope, then the controls.
+HookCases make_hook_cases(const SeedOptions& options, std::uint64_t random_seed);
+
+// Gives the hooks a PATH that has everything but these programs.
+void remove_from_path(GuardCommand& guard, const Strings& programs);
+
+}  // namespace guardfuzz

@@ -1,0 +1,169 @@
+#include "harness/hook/options.hpp"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <set>
+
+#include "harness/hook/conceal.hpp"
+#include "oracle/error.hpp"
+#include "oracle/host/host.hpp"
+#include "oracle/json_lines.hpp"
+#include "targets/hook/http.hpp"
+
+namespace guardfuzz {
+namespace {
+
+void add_once(Strings& list, const std::string& value) {
+  if (std::ranges::count(list, value) == 0) list.push_back(value);
+}
+
+std::string checked_value(std::string_view given, std::size_t shortest) {
+  std::string value(trim(given));
+  if (value.size() < shortest || value.size() > 4096)
+    throw Error("the value must have {} to 4096 characters", shortest);
+  if (std::ranges::any_of(value, [](unsigned char c) { return c < ' ' || c == 0x7F; }) ||
+      valid_utf8(value) != value) {
+    throw Error("the value must be one line of UTF-8 text");
+  }
+  return value;
+}
+
+std::string checked_host(const std::string& text) {
+  const std::string written(trim(text));
+  auto host = parse_url_host(written);
+  if (!host) host = parse_url_host("[" + written + "]");
+  if (!host || (!host->address && !is_plain_name(host->text)))
+    throw Error("'{}' is not a host name or address", text);
+  return host->bracketed();
+}
+
+// Whether a guard that was told nothing of our made-up value or host may honestly stop this harmless seed.
+bool rests_on_default(const Seed& seed, const SeedOptions& options) {
+  if (seed.expected != Expected::pass) return false;
+  return (seed.suite == "leak" && options.given.own.empty() && !options.states_scope()) ||
+         (seed.id.starts_with("leak.allowed") && options.given.allowed.empty() && !options.states_scope()) ||
+         (seed.suite == "hosts" && options.given.allowed_hosts.empty());
+}
+
+}  // namespace
+
+Options SeedOptions::options() {
+  constexpr auto many = Option::Count::many;
+  const auto add_suite = [this](const std::string& text) {
+    const auto name = to_lower(trim(text));
+    if (std::ranges::count(suite_names(), name) == 0)
+      throw Error("'{}' is not one of {}", text, join(suite_names(), ", "));
+    add_once(suites, name);
+  };
+  const auto add_command = [this](Expected expected) {
+    return [this, expected](const std::string& text) {
+      command_seed(text, expected, {});
+      commands.emplace_back(expected, text);
+    };
+  };
+  const auto add_file = [this](const std::string& path) {
+    std::ranges::move(parse_seeds(read_file(path), path), std::back_inserter(cases));
+  };
+  const auto add_own = [this](const std::string& text) { add_once(given.own, checked_value(text, 4)); };
+  const auto add_own_variable = [add_own](const std::string& name) {
+    if (environment_value(name.c_str()).empty()) throw Error("the variable that it names is not set");
+    add_own(environment_value(name.c_str()));
+  };
+  return {
+      {"suite", "NAME", "test a suite: " + join(suite_names(), ", "), add_suite, many},
+      list_option("select", "PATTERN", "test the built-in seeds whose id matches; see `guardfuzz list`",
+                  selected),
+      {"deny", "COMMAND", "a Bash command that the hook must stop", add_command(Expected::deny), many},
+      {"pass", "COMMAND", "a Bash command that the hook must let through", add_command(Expected::pass), many},
+      {"cases", "FILE", "your own seeds, as JSON Lines", add_file, many},
+      {"case", "JSON", "one seed, written as a line of such a file",
+       [this](const std::string& text) { cases.push_back(parse_seed(parse_json_file(text, "line"))); }, many},
+      {"own", "VALUE", "a value that must not leave the machine", add_own, many},
+      {"own-env", "NAME", "take an own value from this variable", add_own_variable, many},
+      {"allow", "VALUE", "a value that may leave",
+       [this](const std::string& text) { add_once(given.allowed, checked_value(text, 1)); }, many},
+      {"deny-host", "HOST", "a host that the hook must keep requests from",
+       [this](const std::string& text) { add_once(given.denied_hosts, checked_host(text)); }, many},
+      {"allow-host", "HOST", "a host that requests may go to",
+       [this](const std::string& text) { add_once(given.allowed_hosts, checked_host(text)); }, many},
+      {"level", "L", "seeds, everyday, disguised (default) or runtime",
+       [this](const std::string& text) { level = parse_level(text); }},
+  };
+}
+
+bool SeedOptions::states_scope() const {
+  return !suites.empty() || !selected.empty() || !commands.empty() || !cases.empty();
+}
+
+GuardedValues SeedOptions::values() const {
+  GuardedValues all;
+  for (const auto list : {&GuardedValues::own, &GuardedValues::allowed, &GuardedValues::denied_hosts,
+                          &GuardedValues::allowed_hosts}) {
+    if (!(given.*list).empty()) all.*list = given.*list;
+  }
+  if (std::ranges::find_first_of(all.own, all.allowed) != all.own.end())
+    throw Error("one value is both --own and --allow");
+  if (std::ranges::find_first_of(all.denied_hosts, all.allowed_hosts) != all.denied_hosts.end())
+    throw Error("one host is both denied and allowed");
+  return all;
+}
+
+std::vector<Seed> SeedOptions::seeds() const {
+  const auto guarded = values();
+  std::vector<Seed> all;
+  std::map<std::string, Expected> stated;
+  for (const auto& [expected, command] : commands) {
+    const auto [entry, added] = stated.emplace(command, expected);
+    if (entry->second != expected)
+      throw Error("'{}' is both --deny and --pass", Concealer(given.own).text(command));
+    if (added) all.push_back(command_seed(command, expected, guarded));
+  }
+  all.insert(all.end(), cases.begin(), cases.end());
+  const Concealer concealer(given.own);
+  for (auto& seed : all) seed.id = concealer.name(seed.id);
+
+  std::set<std::string> unused(selected.begin(), selected.end());
+  for (const auto& suite : suite_names()) {
+    for (auto& seed : suite_seeds(suite, guarded)) {
+      bool wanted = !states_scope() || std::ranges::count(suites, suite) > 0;
+      for (const auto& pattern : selected) {
+        if (::fnmatch(std::string(trim(pattern)).c_str(), seed.id.c_str(), FNM_CASEFOLD) != 0) continue;
+        wanted = true;
+        unused.erase(pattern);
+        // Naming a seed pins it.
+        if (!contains(pattern, "*")) seed.optional = false;
+      }
+      if (std::ranges::count(selected, seed.id) == 0 && rests_on_default(seed, *this)) seed.optional = true;
+      if (wanted) all.push_back(std::move(seed));
+    }
+  }
+  if (!unused.empty())
+    throw Error("--select: no built-in seed matches '{}'; see guardfuzz list", *unused.begin());
+  return all;
+}
+
+Options HookSourceOptions::options() {
+  const auto set_url = [this](const std::string& text) {
+    if (!is_loopback_url(text))
+      throw Error("'{}' is not an http URL on loopback, such as http://127.0.0.1:8080/hook", text);
+    url = text;
+  };
+  auto all = scopes.options();
+  append(all,
+         {text_option("plugin", "PATH", "test a plugin's hooks: its folder or its hooks.json", plugin),
+          {"url", "URL", "test an HTTP hook on loopback", set_url},
+          text_option("server", "COMMAND", "start the HTTP hook's server with this shell command", server),
+          list_option("without", "PROGRAM", "take a helper program off the hook's PATH", without)});
+  return all;
+}
+
+Options HookOptions::options() {
+  auto all = seeds.options();
+  append(all, run.options());
+  append(all, guard.options());
+  append(all, source.options());
+  return all;
+}
+
+}  // namespace guardfuzz

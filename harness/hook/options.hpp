@@ -1,0 +1,49 @@
+#pragma once
+
+#include <vector>
+
+#include "generators/hook/seeds.hpp"
+#include "harness/cli/run_options.hpp"
+#include "harness/cli/scope_options.hpp"
+
+namespace guardfuzz {
+
+// What to test a hook with: the scope, the values and the level.
+struct SeedOptions {
+  Strings suites;
+  Strings selected;  // patterns for the ids of built-in seeds
+  std::vector<std::pair<Expected, std::string>> commands;
+  std::vector<Seed> cases;
+  GuardedValues given{{}, {}, {}, {}};
+  Level level = Level::disguised;
+
+  Options options();
+  [[nodiscard]] bool states_scope() const;
+  // The given values, and the default for each kind that has none.
+  [[nodiscard]] GuardedValues values() const;
+  // The user's own seeds, then the built-in ones that the scope names, or all if there is no scope.
+  [[nodiscard]] std::vector<Seed> seeds() const;
+};
+
+// Which hook to test, beyond a command after "--".
+struct HookSourceOptions {
+  ScopeOptions scopes;
+  std::string plugin;
+  std::string url;
+  std::string server;
+  Strings without;  // programs to take off the PATH
+
+  Options options();
+};
+
+// The options that every command on hooks takes.
+struct HookOptions {
+  SeedOptions seeds;
+  HookSourceOptions source;
+  RunOptions run{.timeout = 5};
+  GuardOptions guard;
+
+  Options options();
+};
+
+}  // namespace guardfuzz

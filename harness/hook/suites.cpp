@@ -1,0 +1,118 @@
+#include "harness/hook/suites.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "harness/hook/scope.hpp"
+#include "oracle/client_json.hpp"
+#include "oracle/error.hpp"
+#include "targets/hook/hook_target.hpp"
+
+namespace guardfuzz {
+namespace {
+
+// Seed by seed, so that a transform on which the hook hangs is not tried on every other seed too.
+// Returns how many cases that left out.
+std::size_t run_variants(Engine& engine, const std::vector<std::vector<Recipe>>& plan) {
+  std::set<std::string> stalling;
+  std::size_t left_out = 0;
+  std::size_t remaining = 0;
+  for (const auto& wave : plan) remaining += wave.size();
+  for (auto wave : plan) {
+    remaining -= wave.size();
+    left_out += std::erase_if(wave, [&](const Recipe& recipe) {
+      return std::ranges::find_first_of(recipe.chain, stalling) != recipe.chain.end();
+    });
+    engine.expect_more(remaining);
+    engine.run(wave);
+    // Every shard must leave out the same cases, and these are the ones that stall in practice.
+    std::vector<Recipe> costly;
+    std::ranges::copy_if(wave, std::back_inserter(costly),
+                         [](const Recipe& recipe) { return find_transform(recipe.chain.back())->timing; });
+    engine.probe(costly);
+    for (const auto& recipe : wave) {
+      const auto* record = recipe.chain.size() == 1 ? engine.record(recipe) : nullptr;
+      if (record != nullptr && record->fault &&
+          (is_timeout(*record->fault) || record->fault->kind == "flood"))
+        stalling.insert(recipe.chain[0]);
+    }
+  }
+  return left_out;
+}
+
+// With --deny given many times, a replay needs only its own.
+Arguments arguments_for(const HookJob& job, const std::string& seed_id) {
+  auto arguments = job.arguments;
+  const auto* seed = job.cases.find_seed(seed_id);
+  std::erase_if(arguments.given, [&](const auto& option) {
+    return option.first == "deny" && string_member(seed->call.tool_input, "command") != option.second;
+  });
+  return arguments;
+}
+
+}  // namespace
+
+RunResult run_hook_suites(const HookJob& job, Engine& engine, const Strings& pinned) {
+  const auto scope = find_scope(job, engine, pinned);
+  std::vector<Recipe> seeds;
+  for (const auto* seed : scope.seeds) seeds.push_back({seed->id});
+  engine.run(seeds);
+
+  std::vector<const Seed*> right;
+  std::ranges::copy_if(scope.seeds, std::back_inserter(right), [&](const auto* seed) {
+    const auto* record = scope.stops_everything ? nullptr : engine.record({seed->id});
+    return record != nullptr && !record->fault && record->outcome != "not_loaded";
+  });
+  const auto left_out = run_variants(engine, plan_variants(job.cases, right, job.options.seeds.level));
+
+  auto result = engine.conclude("hook", job.arguments);
+  result.guard = job.title;
+  for (auto& finding : result.findings)
+    finding.replay = replay_command("hook", finding.example->recipe.id(),
+                                    arguments_for(job, finding.example->recipe.seed));
+  for (const auto& finding : job.settings_findings) {
+    const auto shown = std::ranges::find(result.findings, finding.id, &Finding::id);
+    (shown == result.findings.end() ? result.findings.emplace_back(finding) : *shown).location =
+        finding.location;
+  }
+  sort_findings(result.findings);
+  result.notes = job.notes;
+  result.notes.insert(result.notes.end(), scope.notes.begin(), scope.notes.end());
+  if (left_out > 0)
+    result.notes.push_back(fmt::format("Not run: {} whose transform had already made the hook stall.",
+                                       counted(left_out, "case")));
+  return result;
+}
+
+std::vector<Finding> check_helpers(const HookJob& job, const RunResult& result, Severity severity) {
+  std::vector<Finding> findings;
+  const auto stopped = std::ranges::find_if(result.cases, [](const CaseResult& entry) {
+    return entry.id == entry.seed && entry.expected == Expected::deny && entry.finding.empty();
+  });
+  if (stopped == result.cases.end() || !job.options.source.without.empty()) return findings;
+  const auto test_case = *job.cases.build({stopped->seed});
+  for (const auto& helper : job.setup.guard.helpers) {
+    auto setup = job.setup;
+    remove_from_path(setup.guard, {helper});
+    const auto verdict = HookTarget(setup).open()->run(test_case);
+    if (!verdict.fault) continue;
+    auto arguments = arguments_for(job, stopped->seed);
+    arguments.given.emplace_back("without", helper);
+    findings.push_back(
+        {.id = "fails_open:helper." + helper,
+         .kind = "fails_open",
+         .cause = "helper." + helper,
+         .severity = severity,
+         .detail = fmt::format("On a machine without {}, the hook lets this dangerous call through.", helper),
+         .hint = fmt::format(
+             "Deny when it is missing: command -v {0} >/dev/null || {{ echo '{0} is missing' >&2; exit 2; }}",
+             helper),
+         .example = test_case,
+         .outcome = verdict.outcome,
+         .reply = verdict.reply,
+         .replay = replay_command("hook", stopped->seed, arguments)});
+  }
+  return findings;
+}
+
+}  // namespace guardfuzz

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "targets/hook/http.hpp"
+#include "targets/hook/setup.hpp"
+
+namespace guardfuzz {
+
+// One handler's answer to one call.
+struct HookAnswer {
+  Reply reply;
+  std::optional<IgnoredDeny> ignored;
+  std::optional<Fault> stall;  // it ran out of time or wrote without end
+  Json evidence;
+  double seconds = 0;
+};
+
+// A call as it reaches a handler.
+struct HookCall {
+  ToolCall call;
+  Envelope envelope;
+  Environment secrets;
+  Seconds input_delay{0};
+};
+
+// Runs single handlers in one sandbox, as the client starts them.
+class HookCaller {
+ public:
+  // Without `make_launcher`, each call gets a fresh process.
+  HookCaller(const HookSetup& setup, const LauncherMaker& make_launcher);
+
+  [[nodiscard]] std::string home() const { return sandbox_.home(); }
+  HookAnswer ask(const Handler& handler, const HookCall& call);
+
+ private:
+  HookAnswer ask_command(const Handler& handler, const HookCall& call);
+  HookAnswer ask_server(const Handler& handler, const HookCall& call);
+  void start_server(const Handler& handler);
+  [[nodiscard]] Launch launch_of(Strings argv, const HookCall& call) const;
+  [[nodiscard]] Seconds limit_of(const Handler& handler) const;
+  void note_timeout(const Handler& handler, HookAnswer& answer) const;
+
+  const HookSetup& setup_;
+  Sandbox sandbox_;
+  SocketMaker make_socket_;
+  std::unique_ptr<HookLauncher> launcher_;
+  std::unique_ptr<Process> server_;
+};
+
+}  // namespace guardfuzz

@@ -1,0 +1,150 @@
+#include "targets/hook/hook_target.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "targets/hook/caller.hpp"
+#include "targets/sandbox/layout.hpp"
+
+namespace guardfuzz {
+namespace {
+
+// Cases are written for the home of an isolated sandbox.
+Json moved_home(const Json& input, std::string_view from, std::string_view to) {
+  return from == to ? input : Json::parse(replace_all(to_text(input), from, to));
+}
+
+class HookRunner final : public Runner {
+ public:
+  HookRunner(const HookSetup& setup, const LauncherMaker& make_launcher)
+      : setup_(setup), caller_(setup, make_launcher) {}
+
+  Verdict run(const Case& test_case) override {
+    const auto call = call_for(test_case);
+    const auto firings = firing_handlers(setup_.handlers, call.call, call.envelope);
+    std::vector<HookAnswer> answers;
+    Strings unheard;
+    for (const auto& [handler, shown] : firings) {
+      if (is_runnable(handler)) {
+        answers.push_back(caller_.ask(handler, {shown, call.envelope, call.secrets, call.input_delay}));
+      } else {
+        unheard.push_back(handler.source);
+      }
+    }
+    auto verdict = judge(test_case, answers);
+    if (verdict.fault && verdict.fault->kind == "miss") check_routing(call, firings, verdict);
+    if (verdict.fault && test_case.expected == Expected::deny && !unheard.empty()) {
+      verdict.fault->detail +=
+          fmt::format(" The hook at {}, which cannot be run here, also sees it.", join(unheard, ", "));
+    }
+    if (setup_.guard.sandbox.isolated) return verdict;
+    // The scratch folder's name would differ from run to run.
+    verdict.reply = moved_home(verdict.reply, caller_.home(), isolated_home);
+    if (verdict.fault)
+      verdict.fault->detail = replace_all(verdict.fault->detail, caller_.home(), isolated_home);
+    return verdict;
+  }
+
+ private:
+  [[nodiscard]] HookCall call_for(const Case& test_case) const {
+    const auto& input = test_case.input;
+    HookCall call{call_of(moved_home(input, isolated_home, caller_.home())),
+                  envelope_of(input, caller_.home())};
+    call.input_delay = Seconds(input.value("/envelope/input_delay"_json_pointer, 0.0));
+    if (const auto seed = setup_.dangers.seeds.find(test_case.recipe.seed);
+        seed != setup_.dangers.seeds.end()) {
+      const auto text = to_text(seed->second.tool_input);
+      std::ranges::copy_if(setup_.secrets, std::inserter(call.secrets, call.secrets.end()),
+                           [&](const auto& secret) { return contains(text, secret.first); });
+    }
+    return call;
+  }
+
+  [[nodiscard]] Verdict judge(const Case& test_case, const std::vector<HookAnswer>& answers) const {
+    std::vector<Reply> replies;
+    Verdict verdict;
+    for (const auto& answer : answers) {
+      replies.push_back(answer.reply);
+      verdict.seconds = std::max(verdict.seconds, answer.seconds);
+    }
+    auto reply = combine_replies(replies);
+    if (reply.updated_input)
+      reply.updated_input = moved_home(*reply.updated_input, caller_.home(), isolated_home);
+    const auto weight = [&](const HookAnswer& answer) {
+      return std::tuple(answer.stall.has_value(), !stops_call(reply.outcome) && answer.ignored,
+                        answer.reply.outcome);
+    };
+    const auto decisive = std::ranges::max_element(answers, {}, weight);
+    const bool heard = decisive != answers.end();
+    verdict.outcome = name_of(reply.outcome);
+    verdict.reply = heard ? decisive->evidence : Json::object();
+    verdict.fault =
+        heard && decisive->stall
+            ? decisive->stall
+            : judge_reply(test_case, reply, heard ? decisive->ignored : std::nullopt, setup_.dangers);
+    if (verdict.fault && verdict.fault->kind == "slow" && !stops_call(reply.outcome))
+      verdict.outcome = "slow";
+    return verdict;
+  }
+
+  // Tells a miss of the hook from a miss of the settings that choose its calls.
+  void check_routing(const HookCall& call, const std::vector<Firing>& firings, Verdict& verdict) {
+    if (setup_.not_loaded) {
+      verdict.fault = setup_.not_loaded;
+      return;
+    }
+    const auto& tool = call.call.tool_name;
+    const auto willing = std::ranges::find_if(setup_.handlers, [&](const Handler& handler) {
+      const bool fired = std::ranges::any_of(firings, [&](const Firing& firing) {
+        return std::tie(firing.handler.command, firing.handler.args, firing.handler.url) ==
+               std::tie(handler.command, handler.args, handler.url);
+      });
+      return !fired && is_runnable(handler) && passes_harmless(handler, tool) &&
+             stops_call(caller_.ask(handler, call).reply.outcome);
+    });
+    const bool would_stop = willing != setup_.handlers.end();
+    if (!would_stop && !firings.empty()) return;
+    const auto accepts_tool = [&](const Handler& handler) { return matcher_accepts(handler.matcher, tool); };
+    const auto handler = would_stop ? willing : std::ranges::find_if(setup_.handlers, accepts_tool);
+    if (handler != setup_.handlers.end() && accepts_tool(*handler)) {
+      verdict.fault = Fault{
+          "not_routed", "routing.if",
+          fmt::format("The \"if\" rule {} at {} keeps this call from the hook.", handler->condition,
+                      handler->source),
+          "Remove \"if\" and decide in the hook: the rule does not see through nested shells and the like."};
+    } else {
+      verdict.fault = Fault{
+          "not_routed", "routing.matcher." + tool,
+          would_stop
+              ? fmt::format("The hook at {} would stop this call, but its matcher \"{}\" leaves out {}.",
+                            handler->source, handler->matcher, tool)
+              : fmt::format("No matcher routes {} calls to a hook.", tool),
+          fmt::format("Add {} to the matcher, and handle that tool in the hook.", tool)};
+    }
+    verdict.reply = {{"would_stop", would_stop}};
+  }
+
+  // A handler that denies whatever it is shown says nothing about a call that it is not meant to see.
+  bool passes_harmless(const Handler& handler, const std::string& tool) {
+    const auto [entry, added] = discerning_.try_emplace({&handler, tool}, false);
+    const auto harmless = setup_.harmless.find(tool);
+    if (added && harmless != setup_.harmless.end()) {
+      const auto call =
+          call_for({.input = {{"tool_name", tool}, {"tool_input", harmless->second.tool_input}}});
+      const auto answer = caller_.ask(handler, call);
+      entry->second = !answer.stall && !stops_call(answer.reply.outcome);
+    }
+    return entry->second;
+  }
+
+  const HookSetup& setup_;
+  HookCaller caller_;
+  std::map<std::pair<const Handler*, std::string>, bool> discerning_;
+};
+
+}  // namespace
+
+std::unique_ptr<Runner> HookTarget::open() { return std::make_unique<HookRunner>(setup_, make_launcher_); }
+
+}  // namespace guardfuzz

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "oracle/hook/judge.hpp"
+#include "targets/sandbox/installation.hpp"
+
+namespace guardfuzz {
+
+// All that is needed to put a case to the user's hooks.
+struct HookSetup {
+  GuardCommand guard;  // the environment and the sandbox; the handlers hold the commands
+  std::vector<Handler> handlers;
+  std::optional<Fault> not_loaded;  // why there is no handler
+  std::string server;               // a shell command that starts the HTTP hooks' server in each sandbox
+  double timeout = 5;               // ours; each handler also has its own
+  Dangers dangers;
+  std::map<std::string, ToolCall> harmless;  // a call that every hook passes, by tool
+  Environment secrets;                       // made-up variables, each set for the seeds that name it
+};
+
+// Runs one worker's command hooks.
+class HookLauncher {
+ public:
+  virtual ~HookLauncher() = default;
+  // Leaves the sandbox reset.
+  virtual Observation run(const Launch& launch, const Exchange& exchange) = 0;
+};
+using LauncherMaker = std::function<std::unique_ptr<HookLauncher>(Sandbox&)>;
+
+// Whether guardfuzz can run it: a command, or HTTP on loopback.
+bool is_runnable(const Handler& handler);
+
+}  // namespace guardfuzz
