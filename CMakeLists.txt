@@ -39,6 +39,8 @@ target_link_libraries(guardfuzz PRIVATE guardfuzz::harness)
 add_executable(guardfuzz-ref targets/reference/main.cpp)
 target_link_libraries(guardfuzz-ref PRIVATE guardfuzz::reference)
 
+include(cmake/libfuzzer.cmake OPTIONAL)
+
 if(GUARDFUZZ_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

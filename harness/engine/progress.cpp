@@ -9,7 +9,7 @@
 
 namespace guardfuzz {
 
-Progress::Progress() : on_terminal_(::isatty(STDERR_FILENO) != 0) {}
+Progress::Progress(std::size_t total) : total_(total), on_terminal_(::isatty(STDERR_FILENO) != 0) {}
 
 std::shared_ptr<void> Progress::begin(std::size_t count) {
   total_ = done_ + count + later_;

@@ -10,7 +10,8 @@ namespace guardfuzz {
 // A bar on standard error, if that is a terminal. Safe to use from all workers.
 class Progress {
  public:
-  Progress();
+  explicit Progress(std::size_t total = 0);
+  ~Progress() { erase(); }
 
   // Adds a stage of that many cases. The bar is erased when the result is destroyed.
   [[nodiscard]] std::shared_ptr<void> begin(std::size_t count);
@@ -27,7 +28,7 @@ class Progress {
   void erase();
 
   std::mutex mutex_;
-  std::size_t total_ = 0;
+  std::size_t total_;
   std::size_t later_ = 0;
   std::size_t done_ = 0;
   std::size_t failed_ = 0;
