@@ -78,7 +78,9 @@ SourceMap::SourceMap(std::string_view text) {
       if (!after_key) nodes_.push_back({position});
       const auto node = nodes_.size() - 1;
       if (is_key) {
-        const auto key = parse_client_json(token).value_or("").get<std::string>();
+        const auto parsed = parse_client_json(token);
+        if (!parsed || !parsed->is_string()) return;  // the text was cut here
+        const auto& key = parsed->get_ref<const std::string&>();
         auto& member = nodes_[open.back().node].members[key];
         if (member != 0) duplicates_.push_back({key, nodes_[member].position, position});
         member = node;

@@ -1,4 +1,5 @@
 // Lint against `claude doctor`, decisions per second, and how cost grows with the number of entries.
+// An argument lowers the largest number of entries.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -24,8 +25,9 @@ double median_seconds(std::size_t runs, Work work) {
   return times[runs / 2];
 }
 
+// Short enough for 100,000 to fit in the largest file that the client reads.
 std::string host_number(std::size_t i) {
-  if (i % 4 == 0) return fmt::format("[2001:db8::{:x}:{:x}]", i >> 16U, i & 0xFFFFU);
+  if (i % 8 == 0) return fmt::format("[2001:db8::{:x}:{:x}]", i >> 16U, i & 0xFFFFU);
   return fmt::format("{}h{}.test", i % 4 == 1 ? "*." : "", i);
 }
 
@@ -74,12 +76,12 @@ double decisions_per_second(std::size_t entries) {
   return static_cast<double>(hosts.size()) / seconds;
 }
 
-void measure_growth() {
+void measure_growth(std::size_t most_entries) {
   const Workspace space;
   fmt::print(
       "| entries | decisions a second | `explain` | `lint` | `lint`, every entry faulty "
       "|\n|---|---|---|---|---|\n");
-  for (const std::size_t entries : {100, 1000, 10000, 100000}) {
+  for (std::size_t entries = 100; entries <= most_entries; entries *= 10) {
     space.write("clean.json", to_text(policy_of(entries)));
     space.write("faulty.json", to_text(policy_of(entries, " ")));
     const auto milliseconds = [&](const Strings& words, int status) {
@@ -105,5 +107,5 @@ void measure_growth() {
 int main(int argc, char** argv) {
   guardfuzz::serve_if_sandbox_agent(argc, argv);
   guardfuzz::testing::compare_with_doctor();
-  guardfuzz::testing::measure_growth();
+  guardfuzz::testing::measure_growth(argc > 1 ? std::stoul(argv[1]) : 100000);
 }

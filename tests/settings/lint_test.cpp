@@ -120,6 +120,16 @@ TEST(SettingsFile, IsReadInTheEncodingsAndSizesThatTheClientReads) {
   EXPECT_FALSE(sandboxed(largest + " "));
 }
 
+TEST(SettingsFile, IsDiscardedWhereverItIsCutOrDamaged) {
+  const std::string text = R"({"a": {"b\"": [15, true, "\u00e9"], "c": null}})";
+  for (std::size_t length = 1; length < text.size(); ++length) {
+    for (const auto* const rest : {"", "15", "]]]]", "{{", "'"}) {
+      EXPECT_THAT(rules_of(text.substr(0, length) + rest), ::testing::Contains("invalid-json"))
+          << length << rest;
+    }
+  }
+}
+
 TEST(LintRules, TellMisspeltKeysFromUnknownOnes) {
   EXPECT_THAT(rules_of(R"({"sandbox": {"network": {"denied_domains": []}}})"), ElementsAre("misspelt-key"));
   EXPECT_THAT(rules_of(R"({"permission": {}, "sandbox.enabled": true, "deny": []})"),
