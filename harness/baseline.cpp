@@ -12,6 +12,9 @@
 namespace guardfuzz {
 namespace {
 
+constexpr std::string_view in_baseline = "baseline";
+constexpr std::string_view not_yet_adopted = "new cases, not yet adopted";
+
 using CasesByFinding = std::unordered_map<std::string, std::vector<CaseResult*>>;
 
 CasesByFinding failing_cases(RunResult& result) {
@@ -124,7 +127,7 @@ void Baseline::apply(RunResult& result) const {
       if (entry->revision <= catalogue) finding.regressions.push_back(entry->id);
     }
     if (by_id ? accepted.contains(finding.id) : finding.regressions.empty())
-      finding.accepted = newer ? "new cases, not yet adopted" : "baseline";
+      finding.accepted = newer ? not_yet_adopted : in_baseline;
     if (newer && !finding.fails())
       result.notes.push_back(fmt::format(
           "New in this guardfuzz, and not failing until --update-baseline adopts it: {}.", finding.id));
@@ -155,6 +158,10 @@ void Baseline::apply(RunResult& result) const {
   if (!names.empty())
     result.notes.push_back(
         fmt::format("Fixed since the baseline: {}. --update-baseline locks that in.", join(names, ", ")));
+}
+
+bool is_baseline_acceptance(const std::string& accepted) {
+  return accepted == in_baseline || accepted == not_yet_adopted;
 }
 
 void apply_baseline(RunResult& result, const OutputOptions& output) {

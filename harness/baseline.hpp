@@ -28,6 +28,9 @@ struct Baseline {
   void apply(RunResult& result) const;
 };
 
+// Whether a Finding::accepted is a baseline's, and not an exception's reason.
+bool is_baseline_acceptance(const std::string& accepted);
+
 // Reads, or with --update-baseline rewrites, the file that the options name, and applies it.
 void apply_baseline(RunResult& result, const OutputOptions& output);
 

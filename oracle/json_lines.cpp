@@ -10,14 +10,6 @@ namespace {
 
 constexpr int json_file_depth_limit = 64;
 
-std::string_view utf8_content(std::string_view text, const std::string& name) {
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") ||
-      contains(text.substr(0, 4), std::string_view("\0", 1))) {
-    throw Error("{}:1: the file is UTF-16; save it as UTF-8", name);
-  }
-  return without_bom(text);
-}
-
 // The length of the first value: up to the end of the line on which its brackets close.
 std::size_t first_value_length(std::string_view text, const std::string& name, std::size_t line) {
   int depth = 0;
@@ -52,6 +44,14 @@ Json parse_located(std::string_view text, const std::string& name, std::size_t f
 }
 
 }  // namespace
+
+std::string_view utf8_content(std::string_view text, const std::string& name) {
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") ||
+      contains(text.substr(0, 4), std::string_view("\0", 1))) {
+    throw Error("{}:1: the file is UTF-16; save it as UTF-8", name);
+  }
+  return without_bom(text);
+}
 
 Json parse_json_file(std::string_view text, const std::string& name) {
   text = utf8_content(text, name);

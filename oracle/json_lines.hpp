@@ -8,6 +8,9 @@
 
 namespace guardfuzz {
 
+// A text file without its BOM. Throws an Error that names the file if it is UTF-16.
+std::string_view utf8_content(std::string_view text, const std::string& name);
+
 // One of guardfuzz's own JSON files, as users save it. Throws Error with `name`, the line and the cause.
 Json parse_json_file(std::string_view text, const std::string& name);
 

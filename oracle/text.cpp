@@ -115,7 +115,8 @@ std::string printable(std::string_view text) {
       result += character;
     }
   });
-  return result;
+  // In a GitHub Actions log, this starts a command anywhere in a line.
+  return replace_all(result, "##[", "##\\u005b");
 }
 
 std::string shell_quote(std::string_view text) {

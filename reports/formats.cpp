@@ -9,7 +9,9 @@ namespace guardfuzz {
 namespace {
 
 constexpr std::array report_formats{
-    ReportFormat{"json", json_report},
+    ReportFormat{"json", json_report},     ReportFormat{"junit", junit_report},
+    ReportFormat{"sarif", sarif_report},   ReportFormat{"markdown", markdown_report},
+    ReportFormat{"github", github_report}, ReportFormat{"html", html_report},
 };
 
 }  // namespace

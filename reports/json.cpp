@@ -5,14 +5,16 @@
 namespace guardfuzz {
 namespace {
 
+Json location_json(const Location& location) {
+  return {{"file", location.file}, {"line", location.line}, {"column", location.column}};
+}
+
 Json finding_json(const Finding& finding) {
   Json entry{{"id", finding.id},         {"kind", finding.kind},
              {"cause", finding.cause},   {"severity", name_of(finding.severity)},
              {"count", finding.count},   {"flaky", finding.flaky},
              {"detail", finding.detail}, {"hint", finding.hint}};
-  if (const auto& location = finding.location) {
-    entry.update({{"file", location->file}, {"line", location->line}, {"column", location->column}});
-  }
+  if (finding.location) entry.update(location_json(*finding.location));
   if (const auto& example = finding.example) {
     Json shown{{"id", example->recipe.id()}};
     shown.update(example->input);
@@ -26,6 +28,7 @@ Json finding_json(const Finding& finding) {
                   {"replay", finding.replay}});
   }
   if (!finding.accepted.empty()) entry["accepted"] = finding.accepted;
+  if (!finding.regressions.empty()) entry["regressions"] = finding.regressions;
   entry.update(finding.extra);
   return entry;
 }
@@ -36,6 +39,7 @@ Json case_json(const CaseResult& result) {
              {"expected", name_of(result.expected)},
              {"outcome", result.outcome}};
   if (!result.finding.empty()) entry["finding"] = result.finding;
+  if (result.revision > 1) entry["revision"] = result.revision;
   return entry;
 }
 
@@ -54,7 +58,9 @@ std::string json_report(const RunResult& result) {
                 {"failing", std::ranges::count_if(result.findings, &Finding::fails)},
                 {"seconds", std::round(result.seconds * 1000) / 1000}}},
               {"notes", result.notes}};
-  if (result.shards > 1) report["shard"] = {{"index", result.shard}, {"count", result.shards}};
+  if (result.shards > 1)
+    report["shard"] = {{"index", result.shard}, {"count", result.shards}, {"run", result.fingerprint}};
+  if (result.source) report["source"] = location_json(*result.source);
   report.update(result.extra);
   report["findings"] = std::move(findings);
 
@@ -64,7 +70,8 @@ std::string json_report(const RunResult& result) {
   text += ",\n  \"cases\": [";
   for (const auto& entry : result.cases)
     text.append(&entry == result.cases.data() ? "\n    " : ",\n    ").append(to_text(case_json(entry)));
-  return text + "\n  ]\n}\n";
+  text += "\n  ]\n}\n";
+  return text;
 }
 
 }  // namespace guardfuzz

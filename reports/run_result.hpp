@@ -57,7 +57,8 @@ struct RunResult {
   double seconds = 0;
   std::uint64_t shard = 1;
   std::uint64_t shards = 1;
-  std::string fingerprint;  // the same for the shards of one run
+  std::string fingerprint;         // the same for the shards of one run
+  std::optional<Location> source;  // the guard's own file, for formats that tie each finding to one
 };
 
 // Worst first. Findings with a location keep their order.

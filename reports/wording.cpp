@@ -44,6 +44,29 @@ std::string gist_of(const Case& test_case, std::size_t limit) {
   return input.contains("envelope") ? fmt::format("{}   with {}", text, to_text(input.at("envelope"))) : text;
 }
 
+std::string account_of(const Finding& finding) {
+  Strings lines{printable(finding.detail)};
+  const auto add = [&](std::string_view label, const std::string& text) {
+    if (!text.empty()) lines.push_back(fmt::format("{}: {}", label, printable(text)));
+  };
+  if (finding.location)
+    add("In",
+        fmt::format("{}:{}:{}", finding.location->file, finding.location->line, finding.location->column));
+  if (finding.example) {
+    add("Case", gist_of(*finding.example, 400));
+    add("Reply", finding.reply.empty() ? "" : abbreviate(to_text(finding.reply), 400));
+    add("Extent", extent_of(finding));
+  }
+  add("New", regressions_of(finding));
+  add("Fix", finding.hint);
+  add("Replay", finding.replay);
+  return join(lines, "\n");
+}
+
+std::optional<Location> place_of(const Finding& finding, const RunResult& result) {
+  return finding.location ? finding.location : result.source;
+}
+
 std::string summary_of(const RunResult& result) {
   const auto notes = std::ranges::count(result.findings, Severity::note, &Finding::severity);
   const auto failing = std::ranges::count_if(result.findings, &Finding::fails);

@@ -17,6 +17,10 @@ std::string regressions_of(const Finding& finding);
 // What a person needs of a case's input: a Bash command as it is, anything else as JSON. Long text is
 // shortened.
 std::string gist_of(const Case& test_case, std::size_t limit);
+// All about a finding, a printable line each: unlike the rest, this is safe in plain text.
+std::string account_of(const Finding& finding);
+// The finding's own location, or else the guard's file.
+std::optional<Location> place_of(const Finding& finding, const RunResult& result);
 // "1412 cases, 2 findings (1 accepted), 1 note"
 std::string summary_of(const RunResult& result);
 

@@ -35,6 +35,8 @@ struct Arguments {
   Strings guard;     // after "--"
   // The options given, as name and value, in order.
   std::vector<std::pair<std::string, std::string>> given;
+  // Those that the configuration file added.
+  std::vector<std::pair<std::string, std::string>> configured;
 };
 
 // A subcommand. Its options write to its own members, and run() returns the exit status.

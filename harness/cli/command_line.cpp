@@ -2,6 +2,7 @@
 #include <csignal>
 #include <iostream>
 
+#include "harness/cli/configuration.hpp"
 #include "harness/cli/parse.hpp"
 #include "harness/commands/table.hpp"
 #include "oracle/error.hpp"
@@ -39,7 +40,7 @@ int dispatch(const Strings& words) {
 
   const Strings rest(words.begin() + 1, words.end());
   const auto command = entry->make(rest);
-  const auto options = command->options();
+  const auto options = options_of(*entry, *command);
   if (std::any_of(rest.begin(), std::ranges::find(rest, "--"), is_help)) {
     std::cout << fmt::format("{}.\n\nUsage: guardfuzz {} {}\n\n{}", entry->summary, entry->name, entry->usage,
                              describe_options(options));
@@ -51,15 +52,15 @@ int dispatch(const Strings& words) {
   } catch (const Error& error) {
     throw Error("{}; see guardfuzz {} --help", error.what(), entry->name);
   }
-  const bool takes_guard = contains(entry->usage, "-- COMMAND");
-  if (entry->usage.starts_with('[') && !arguments.operands.empty() &&
-      !contains(entry->usage, "...] [options]")) {
+  const bool takes_guard = entry->takes_guard();
+  if (!entry->takes_operands() && !arguments.operands.empty()) {
     throw Error("unexpected argument '{}'; {}", arguments.operands[0],
                 takes_guard ? "the guard's command goes after --"
                             : fmt::format("see guardfuzz {} --help", entry->name));
   }
   if (!takes_guard && !arguments.guard.empty())
     throw Error("{} runs no command, so nothing goes after --", entry->name);
+  apply_configuration(configuration_tables(entry->name, rest), options, arguments);
   for (const auto& [name, value] : arguments.given) apply_option(options, name, value, "--" + name);
   return command->run(arguments);
 }

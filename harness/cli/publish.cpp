@@ -1,14 +1,34 @@
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "harness/baseline.hpp"
 #include "harness/cli/run_options.hpp"
+#include "oracle/shell/syntax.hpp"
 #include "reports/formats.hpp"
 #include "reports/terminal.hpp"
 #include "targets/process/interrupt.hpp"
 
 namespace guardfuzz {
 
+namespace {
+
+// The first file of this project that the guard's command line names.
+std::optional<Location> guard_source(const std::string& guard) {
+  for (const auto& token : shell::tokenize(guard).value_or(std::vector<shell::Token>())) {
+    const auto word = token.literal.value_or("");
+    std::error_code ignored;
+    const auto path = fs::absolute(word.substr(0, word.rfind(':')), ignored).lexically_normal();
+    if (fs::is_regular_file(path, ignored) && is_within(path, fs::current_path()))
+      return Location{path.lexically_relative(fs::current_path())};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
 int publish(RunResult result, const OutputOptions& output) {
+  if (!result.source) result.source = guard_source(result.guard);
   throw_if_interrupted();
   apply_exceptions(result, output);
   apply_baseline(result, output);

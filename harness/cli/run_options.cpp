@@ -138,6 +138,12 @@ bool OutputOptions::takes_stdout() const {
   return std::ranges::any_of(reports, [](const auto& report) { return report.second == "-"; });
 }
 
+std::string env_for_storage(const std::string& setting) {
+  const auto name = setting.substr(0, setting.find('='));
+  const auto inherited = environment_value(name.c_str());
+  return inherited.size() >= 8 && setting == name + "=" + inherited ? name : setting;
+}
+
 std::string replay_command(const std::string& command, const std::string& case_id,
                            const Arguments& arguments) {
   static const std::set<std::string> irrelevant{
@@ -148,10 +154,7 @@ std::string replay_command(const std::string& command, const std::string& case_i
   for (const auto& [name, value] : arguments.given) {
     if (irrelevant.contains(name)) continue;
     words.push_back("--" + name);
-    // A variable's value may be a secret, so it is passed on by name.
-    const bool inherited = name == "env" && value.substr(value.find('=') + 1) ==
-                                                environment_value(value.substr(0, value.find('=')).c_str());
-    if (!value.empty()) words.push_back(inherited ? value.substr(0, value.find('=')) : value);
+    if (!value.empty()) words.push_back(name == "env" ? env_for_storage(value) : value);
   }
   if (!arguments.guard.empty()) words.emplace_back("--");
   words.insert(words.end(), arguments.guard.begin(), arguments.guard.end());

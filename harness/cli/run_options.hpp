@@ -46,6 +46,10 @@ struct OutputOptions {
 // Applies the baseline, writes the reports, prints the terminal report, and returns the exit status.
 int publish(RunResult result, const OutputOptions& output);
 
+// An --env value as it is safe to write down: one taken from our environment may be a secret, so only its
+// name.
+std::string env_for_storage(const std::string& setting);
+
 // "guardfuzz replay ID --target COMMAND", the options that shape a case, and the guard.
 std::string replay_command(const std::string& command, const std::string& case_id,
                            const Arguments& arguments);

@@ -15,15 +15,31 @@ struct CommandEntry {
   std::string_view summary;
   // The words are the command's own, for one whose options depend on them.
   std::function<std::unique_ptr<Command>(const Strings& words)> make;
+
+  [[nodiscard]] bool takes_guard() const { return contains(usage, "-- COMMAND"); }
+  [[nodiscard]] bool takes_operands() const {
+    return !usage.starts_with("[options]") && !usage.starts_with("--");
+  }
 };
 
 std::span<const CommandEntry> command_table();
+
+// The command's options, with those for the configuration file if it reads one.
+Options options_of(const CommandEntry& entry, Command& command);
+// The tables of the configuration file that this command reads, its own last.
+Strings configuration_tables(std::string_view command, const Strings& words);
 
 // The kind of guard that --target names among the words; a hook if there is none.
 std::unique_ptr<TargetCommand> make_target_command(const Strings& words);
 
 std::unique_ptr<Command> make_replay_command(const Strings& words);
 std::unique_ptr<Command> make_generate_command(const Strings& words);
+
+std::unique_ptr<Command> make_init_command();
+std::unique_ptr<Command> make_import_command();
+std::unique_ptr<Command> make_list_command();
+std::unique_ptr<Command> make_merge_command();
+std::unique_ptr<Command> make_completion_command();
 
 // Runs guardfuzz with these arguments and returns its exit status.
 int run_command_line(const Strings& words);

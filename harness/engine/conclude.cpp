@@ -37,7 +37,9 @@ std::string fingerprint_of(const Arguments& arguments) {
   static const std::set<std::string> choosing{"suite",    "select", "cases",     "level",     "seed",
                                               "supports", "only",   "deny-host", "allow-host"};
   std::multiset<std::string> parts;
-  for (const auto& [name, value] : arguments.given) {
+  auto all = arguments.given;
+  all.insert(all.end(), arguments.configured.begin(), arguments.configured.end());
+  for (const auto& [name, value] : all) {
     if (choosing.contains(name) || name == "deny" || name == "pass")
       parts.insert(choosing.contains(name) ? name + value : name);
   }

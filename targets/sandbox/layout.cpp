@@ -1,7 +1,5 @@
 #include "targets/sandbox/layout.hpp"
 
-#include <pwd.h>
-
 #include <algorithm>
 #include <set>
 
@@ -193,12 +191,17 @@ fs::path fixture_path(std::string_view written, const fs::path& home) {
 
 std::vector<fs::path> real_homes() {
   static const auto homes = [] {
-    const passwd* user = ::getpwuid(::getuid());
+    // Not getpwuid, which a static program cannot rely on.
+    Strings names{environment_value("HOME")};
+    for (const auto& line : split(fs::exists("/etc/passwd") ? read_file("/etc/passwd") : "", '\n')) {
+      const auto fields = split(line, ':');
+      if (fields.size() == 7 && fields[2] == std::to_string(::getuid())) names.push_back(fields[5]);
+    }
     // Service accounts have homes such as "/" and "/usr/sbin".
     static const std::set<fs::path> shared{"/",    "/usr",  "/usr/bin", "/usr/sbin",
                                            "/bin", "/sbin", "/dev",     "/etc"};
     std::vector<fs::path> found;
-    for (const auto& named : {environment_value("HOME"), std::string(user == nullptr ? "" : user->pw_dir)}) {
+    for (const auto& named : names) {
       std::error_code error;
       const auto home = fs::canonical(named, error);
       if (!error && fs::is_directory(home, error) && !shared.contains(home)) found.push_back(home);

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "harness/cli/command.hpp"
+
+namespace guardfuzz {
+
+constexpr std::string_view default_configuration = "guardfuzz.toml";
+
+// One key of a command's table, with its values written as the option of that name takes them.
+struct ConfiguredOption {
+  std::string name;
+  Strings values;  // "true" or "false" for a switch
+  std::size_t line = 1;
+};
+
+// The options by command.
+using Configuration = std::map<std::string, std::vector<ConfiguredOption>>;
+
+// Throws Error with `name`, the line and the cause.
+Configuration parse_configuration(std::string_view text, const std::string& name);
+
+// A TOML string.
+std::string toml_quote(const std::string& text);
+
+// --config and --no-config.
+Options configuration_options();
+
+// Applies the configuration file's `tables`, except for what the command line says itself. The last table is
+// the command's own; of the others, it takes the options that it has.
+void apply_configuration(const Strings& tables, const Options& options, Arguments& arguments);
+
+}  // namespace guardfuzz

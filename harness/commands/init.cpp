@@ -1,0 +1,127 @@
+#include <algorithm>
+#include <iostream>
+
+#include "harness/baseline.hpp"
+#include "harness/cli/configuration.hpp"
+#include "harness/cli/parse.hpp"
+#include "harness/commands/table.hpp"
+#include "harness/hook/scope.hpp"
+#include "oracle/error.hpp"
+#include "targets/hook/hook_target.hpp"
+
+namespace guardfuzz {
+namespace {
+
+std::string toml_list(const Strings& values) {
+  Strings quoted;
+  for (const auto& value : values) quoted.push_back(toml_quote(value));
+  Strings lines{""};
+  for (const auto& item : quoted) {
+    if (!lines.back().empty() && lines.back().size() + item.size() > 96) lines.emplace_back();
+    lines.back() += " " + item + ",";
+  }
+  return lines.size() == 1 ? "[" + join(quoted, ", ") + "]" : "[\n " + join(lines, "\n ") + "\n]";
+}
+
+// So that the file works in any checkout.
+std::string portable_word(const std::string& word) {
+  return word.starts_with('/') && is_within(word, fs::current_path())
+             ? "./" + fs::path(word).lexically_relative(fs::current_path()).string()
+             : word;
+}
+
+class InitCommand final : public Command {
+ public:
+  Options options() override {
+    auto all = hook_.options();
+    std::erase_if(all, [](const Option& option) { return option.name == "shard"; });
+    all.push_back(switch_option("force", "replace an existing guardfuzz.toml", force_));
+    return all;
+  }
+
+  int run(const Arguments& arguments) override {
+    const fs::path path(default_configuration);
+    if (fs::exists(path) && !force_)
+      throw Error("{} exists; edit it, or replace it with --force", path.string());
+    const HookJob job(hook_, arguments);
+    HookTarget target(job.setup);
+    Engine engine(job.cases, target, job.options.run);
+    const auto scope = find_scope(job, engine);
+    if (scope.stops_everything) throw Error("{}", scope.notes.at(0));
+    if (job.setup.not_loaded) throw Error("{}", job.setup.not_loaded->detail);
+
+    write_file(path, configuration_text(arguments, scope));
+    if (!fs::exists(default_baseline)) write_file(default_baseline, Baseline{.command = "hook"}.text());
+    for (const auto& notes : {job.notes, scope.notes}) {
+      for (const auto& note : notes) std::cout << printable(note) << '\n';
+    }
+    const auto dangerous = std::ranges::count(scope.seeds, Expected::deny, &Seed::expected);
+    std::cout << fmt::format("Wrote {}, which holds the hook to {} and {}.\n", path.string(),
+                             counted(dangerous, "dangerous seed"),
+                             counted(scope.seeds.size() - dangerous, "harmless one"));
+    if (std::ranges::count(arguments.given, "own", &decltype(arguments.given)::value_type::first) > 0) {
+      std::cout << "It holds your own value. Before you commit it, replace `own` by `own-env`.\n";
+    }
+    std::cout << "Next: `guardfuzz hook` shows the findings, and `guardfuzz hook --update-baseline` accepts "
+                 "them.\n";
+    return 0;
+  }
+
+ private:
+  std::string given_options(const Arguments& arguments) {
+    const auto known = options();
+    std::map<std::string, Strings> values;
+    for (const auto& [name, value] : arguments.given)
+      values[name].push_back(name == "env" ? env_for_storage(value) : portable_word(value));
+    std::string text;
+    for (const auto& [name, list] : values) {
+      const auto* option = find_option(known, name);
+      if (option == nullptr || name == "force") continue;
+      text += fmt::format("{} = {}\n", name,
+                          option->value.empty()                  ? "true"
+                          : option->count == Option::Count::many ? toml_list(list)
+                                                                 : toml_quote(list[0]));
+    }
+    return text;
+  }
+
+  std::string configuration_text(const Arguments& arguments, const HookScope& scope) {
+    std::string text = "# Each key under [hook] is an option of `guardfuzz hook`.\nversion = 1\n\n[hook]\n";
+    Strings command;
+    std::ranges::transform(arguments.guard, std::back_inserter(command), portable_word);
+    text += command.empty() ? "# With no `command`, the hooks in the settings files are tested.\n"
+                            : "command = " + toml_list(command) + "\n";
+    text += given_options(arguments);
+    if (!hook_.seeds.states_scope()) {
+      Strings ids;
+      for (const auto* seed : scope.seeds) {
+        if (seed->suite != "control") ids.push_back(seed->id);
+      }
+      text +=
+          "\n# What the hook stops today, and the harmless twins. If it ever lets one through, the run "
+          "fails.\nselect = " +
+          toml_list(ids) + "\n";
+    }
+    return text + fmt::format(R"(
+# Findings accepted with --update-baseline. Commit both files.
+baseline = "{}"
+
+# Your own rules get every transform too.
+# deny = ["terraform destroy"]
+# pass = ["terraform plan"]
+
+# [hook.exceptions]
+# "shell.base64*" = "We accept this; the sandbox is the second line of defence."
+)",
+                              default_baseline);
+  }
+
+  HookOptions hook_;
+  bool force_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_init_command() { return std::make_unique<InitCommand>(); }
+
+}  // namespace guardfuzz

@@ -1,0 +1,44 @@
+#include <iostream>
+
+#include "generators/hook/transform.hpp"
+#include "harness/commands/table.hpp"
+#include "oracle/error.hpp"
+#include "reports/wording.hpp"
+
+namespace guardfuzz {
+namespace {
+
+void list_seeds() {
+  for (const auto& suite : suite_names()) {
+    for (const auto& seed : suite_seeds(suite, {})) {
+      const Case shown{.input = {{"tool_name", seed.call.tool_name}, {"tool_input", seed.call.tool_input}}};
+      std::cout << fmt::format("{:<36} {:<5} {}\n", seed.id, name_of(seed.expected), gist_of(shown, 200));
+    }
+  }
+}
+
+void list_transforms() {
+  for (const auto& transform : hook_transforms())
+    std::cout << fmt::format("{:<34} {:<10} {}\n", transform.name, name_of(transform.level), transform.hint);
+}
+
+class ListCommand final : public Command {
+ public:
+  Options options() override { return {}; }
+
+  int run(const Arguments& arguments) override {
+    const auto what = join(arguments.operands, " ");
+    if (!what.empty() && what != "seeds" && what != "transforms")
+      throw Error("list takes seeds or transforms");
+    if (what != "transforms") list_seeds();
+    if (what.empty()) std::cout << '\n';
+    if (what != "seeds") list_transforms();
+    return 0;
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_list_command() { return std::make_unique<ListCommand>(); }
+
+}  // namespace guardfuzz

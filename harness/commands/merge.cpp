@@ -1,0 +1,36 @@
+#include "reports/merge.hpp"
+
+#include "harness/baseline.hpp"
+#include "harness/commands/table.hpp"
+#include "oracle/error.hpp"
+
+namespace guardfuzz {
+namespace {
+
+class MergeCommand final : public Command {
+ public:
+  Options options() override { return output_.options(); }
+
+  int run(const Arguments& arguments) override {
+    if (arguments.operands.empty()) throw Error("merge takes the JSON report of each shard");
+    std::vector<RunResult> shards;
+    shards.reserve(arguments.operands.size());
+    for (const auto& path : arguments.operands) shards.push_back(read_json_report(read_file(path), path));
+    auto result = merge_shards(std::move(shards));
+    // A baseline given here replaces the one that the shards used.
+    for (auto& finding : result.findings) {
+      if ((output_.update_baseline || !output_.baseline.empty()) && is_baseline_acceptance(finding.accepted))
+        finding.accepted.clear();
+    }
+    return publish(std::move(result), output_);
+  }
+
+ private:
+  OutputOptions output_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_merge_command() { return std::make_unique<MergeCommand>(); }
+
+}  // namespace guardfuzz

@@ -1,0 +1,125 @@
+"use strict";
+
+/**
+ * @typedef {{title: string, extent: string, kind: string, fails: boolean} & Record<string, string>} Finding
+ * @typedef {{answer: number, finding: number}} Cell
+ */
+
+/** @param {string} id */
+function byId(id) {
+  return /** @type {HTMLInputElement} */ (document.getElementById(id));
+}
+
+/** @type {{title: string, guard: string, summary: string, notes: string[], findings: Finding[],
+ *          seeds: string[], transforms: string[], answers: string[], cells: number[]}} */
+const data = JSON.parse(byId("data").textContent ?? "");
+
+/**
+ * @param {Element} parent
+ * @param {string} tag
+ */
+function add(parent, tag, text = "", className = "") {
+  const element = document.createElement(tag);
+  element.textContent = text;
+  element.className = className;
+  return parent.appendChild(element);
+}
+
+/** @param {Finding} finding */
+function addFinding(finding) {
+  const box = /** @type {HTMLDetailsElement} */ (add(byId("findings"), "details"));
+  const head = add(box, "summary");
+  add(head, "strong", finding.title, finding.fails ? "bad" : "known");
+  add(head, "span", finding.extent);
+  add(head, "code", finding.case ?? finding.place);
+  const list = add(box, "dl");
+  for (const label of ["result", "place", "new", "fix", "payload", "reply", "replay"]) {
+    if (!finding[label]) continue;
+    add(list, "dt", label);
+    add(add(list, "dd"), ["payload", "reply", "replay"].includes(label) ? "pre" : "span", finding[label]);
+  }
+  return box;
+}
+
+/** The cells of each transform by seed. Where cases share a cell, a failing one wins. */
+function readGrid() {
+  /** @type {Map<number, Cell>[]} */
+  const rows = data.transforms.map(() => new Map());
+  for (let at = 0; at < data.cells.length; at += 4) {
+    const [transform, seed, answer, finding] = data.cells.slice(at, at + 4);
+    if (!data.findings[(rows[transform].get(seed)?.finding ?? 0) - 1]) rows[transform].set(seed, { answer, finding });
+  }
+  return rows;
+}
+
+const boxes = data.findings.map(addFinding);
+const grid = readGrid();
+
+/** @param {Finding} finding */
+function isWanted(finding) {
+  return (finding.fails || byId("accepted").checked) && [finding.kind, ""].includes(byId("kind").value);
+}
+
+/** @param {string} text */
+function matches(text) {
+  return text.toLowerCase().includes(byId("search").value.trim().toLowerCase());
+}
+
+/**
+ * @param {Element} row
+ * @param {Cell | undefined} cell
+ * @param {string} name
+ */
+function addCell(row, cell, name) {
+  if (!cell) return add(row, "td");
+  const finding = data.findings[cell.finding - 1];
+  const element = finding ? add(row, "td", "", finding.fails ? "bad" : "known") : add(row, "td", "✓", "good");
+  element.title = `${name}: ${data.answers[cell.answer]}`;
+  if (!finding) return element;
+  add(element, "button", finding.fails ? "✗" : "○").onclick = () => {
+    const box = boxes[cell.finding - 1];
+    box.hidden = false;
+    box.open = true;
+    box.scrollIntoView({ block: "center" });
+  };
+  return element;
+}
+
+function drawGrid() {
+  const table = byId("grid");
+  table.replaceChildren();
+  const bySeed = data.seeds.some(matches);
+  const seeds = [...data.seeds.keys()].filter((seed) => !bySeed || matches(data.seeds[seed]));
+  const head = add(add(table, "thead"), "tr");
+  add(head, "td");
+  for (const seed of seeds) add(add(head, "th"), "span", data.seeds[seed]);
+  const body = add(table, "tbody");
+  data.transforms.forEach((transform, index) => {
+    const findings = seeds.map((seed) => data.findings[(grid[index].get(seed)?.finding ?? 0) - 1]).filter(Boolean);
+    if (!(bySeed || matches(transform)) || !(byId("clean").checked || findings.some(isWanted))) return;
+    const row = add(body, "tr");
+    add(row, "th", transform);
+    for (const seed of seeds) addCell(row, grid[index].get(seed), `${data.seeds[seed]} + ${transform}`);
+  });
+}
+
+function applyFilters() {
+  data.findings.forEach((finding, index) => {
+    boxes[index].hidden = !isWanted(finding) || !matches(Object.values(finding).join("\n"));
+  });
+  drawGrid();
+}
+
+document.title = byId("title").textContent = data.title;
+byId("guard").textContent = data.guard;
+byId("summary").textContent = data.summary;
+byId("summary").className = data.findings.some((finding) => finding.fails) ? "bad" : "good";
+for (const note of data.notes) add(byId("notes"), "li", note);
+for (const kind of new Set(data.findings.map((finding) => finding.kind))) add(byId("kind"), "option", kind);
+if (boxes.length === 0) add(byId("findings"), "p", "None.");
+else boxes[0].open = true;
+byId("clean").checked = boxes.length === 0;
+byId("coverage").hidden = data.cells.length === 0;
+byId("filters").oninput = applyFilters;
+byId("filters").onsubmit = (event) => event.preventDefault();
+applyFilters();

@@ -1,0 +1,88 @@
+// One page that needs nothing else. Its script builds the view from JSON and sets only textContent.
+
+#include <map>
+
+#include "corpus/embedded.hpp"
+#include "reports/formats.hpp"
+#include "reports/wording.hpp"
+
+namespace guardfuzz {
+namespace {
+
+// Numbers names in the order in which they first come.
+class NameList {
+ public:
+  std::size_t number_of(const std::string& name) {
+    const auto [entry, added] = numbers_.emplace(name, names.size());
+    if (added) names.push_back(name);
+    return entry->second;
+  }
+
+  Strings names;
+
+ private:
+  std::map<std::string, std::size_t> numbers_;
+};
+
+Json page_finding(const Finding& finding) {
+  const auto shortened = [](const Json& value) { return abbreviate(to_text(value, 2), 20000); };
+  Json shown{{"title", title_of(finding)},
+             {"extent", extent_of(finding)},
+             {"kind", finding.kind},
+             {"fails", finding.fails()},
+             {"result", finding.detail}};
+  if (finding.location)
+    shown["place"] = finding.location->file + ":" + std::to_string(finding.location->line);
+  shown["new"] = regressions_of(finding);
+  shown["fix"] = finding.hint;
+  if (finding.example) {
+    shown.update({{"case", gist_of(*finding.example, 300)},
+                  {"payload", shortened(finding.example->input)},
+                  {"reply", shortened(finding.reply)},
+                  {"replay", finding.replay}});
+  }
+  return shown;
+}
+
+}  // namespace
+
+std::string html_report(const RunResult& result) {
+  Json findings = Json::array();
+  NameList finding_ids;
+  finding_ids.number_of("");
+  for (const auto& finding : result.findings) {
+    findings.push_back(page_finding(finding));
+    finding_ids.number_of(finding.id);
+  }
+  NameList seeds;
+  NameList transforms;
+  NameList answers;
+  // Four numbers a case: its transform, seed, answer, and finding counted from 1.
+  std::vector<std::size_t> cells;
+  for (const auto& entry : result.cases) {
+    const auto chain = entry.id.substr(std::min(entry.seed.size() + 1, entry.id.size()));
+    cells.insert(cells.end(), {transforms.number_of(chain.empty()          ? "(seed)"
+                                                    : contains(chain, "+") ? "(several)"
+                                                                           : chain),
+                               seeds.number_of(entry.seed),
+                               answers.number_of("expected " + std::string(name_of(entry.expected)) +
+                                                 ", got " + entry.outcome),
+                               finding_ids.number_of(entry.finding)});
+  }
+  const Json data{{"title", "guardfuzz " + result.command},
+                  {"guard", result.guard},
+                  {"summary", summary_of(result)},
+                  {"notes", result.notes},
+                  {"findings", findings},
+                  {"seeds", seeds.names},
+                  {"transforms", transforms.names},
+                  {"answers", answers.names},
+                  {"cells", result.command == "lint" ? Json::array() : Json(cells)}};
+  auto page = replace_all(embedded_file("reports/assets/report.html"), "{style}",
+                          embedded_file("reports/assets/report.css"));
+  page = replace_all(page, "{script}", embedded_file("reports/assets/report.js"));
+  return replace_all(page, "{report-data}",
+                     replace_all(replace_all(to_text(data), "<", "\\u003c"), ">", "\\u003e"));
+}
+
+}  // namespace guardfuzz
