@@ -1,6 +1,8 @@
 #include "harness/calibration/calibration.hpp"
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "harness/engine/progress.hpp"
 #include "harness/engine/workers.hpp"
@@ -21,25 +23,22 @@ std::string stratum_of(const Json& row) {
 }
 
 // Takes from each stratum in turn, so that a rare answer is as sure of a place as a common one.
-// Rows "ID#0", "ID#1" and so on are one conversation, and stay together.
+// Rows "ID#0", "ID#1" and so on share their settings, and count as one.
 Rows sample_of(Rows rows, std::size_t size, std::uint64_t seed) {
   const auto unit_of = [](const Json& row) { return split(string_member(row, "id"), '#')[0]; };
-  std::map<std::string, std::size_t> sizes;
   std::map<std::pair<std::uint64_t, std::string>, std::string> shuffled;
   for (const Json& row : rows) {
     const std::string unit = unit_of(row);
-    if (sizes[unit]++ == 0)
-      shuffled[{stable_hash(std::to_string(stable_hash(unit) ^ seed)), unit}] = stratum_of(row);
+    shuffled.try_emplace({stable_hash(std::to_string(stable_hash(unit) ^ seed)), unit}, stratum_of(row));
   }
   std::map<std::string, std::size_t> turns;
   std::multimap<std::size_t, std::string> order;
   for (const auto& [key, stratum] : shuffled) order.emplace(turns[stratum]++, key.second);
-  std::size_t taken = 0;
+  std::set<std::string> taken;
   for (const auto& [turn, unit] : order) {
-    if (taken >= size) sizes[unit] = 0;
-    taken += sizes[unit];
+    if (taken.size() < size) taken.insert(unit);
   }
-  std::erase_if(rows, [&](const Json& row) { return sizes[unit_of(row)] == 0; });
+  std::erase_if(rows, [&](const Json& row) { return !taken.contains(unit_of(row)); });
   return rows;
 }
 

@@ -282,9 +282,9 @@ std::vector<Topic> network_topics() {
     return recorded(
         file, [masking](const Json& row) { return is_predictable(row) && has_credentials(row) == masking; });
   };
-  return {{"network", file, rows(false), 150, group, 100, compare},
-          {"masking", file, rows(true), 25, group, 100, compare},
-          {"generated", "sandbox/generated.jsonl", generate_network_rows, 48, group, 100, compare}};
+  return {{"network", file, rows(false), 11, group, 100, compare},
+          {"masking", file, rows(true), 5, group, 100, compare},
+          {"generated", "sandbox/generated.jsonl", generate_network_rows, 9, group, 100, compare}};
 }
 
 }  // namespace guardfuzz::calibration

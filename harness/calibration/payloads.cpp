@@ -1,6 +1,8 @@
 // Whether the text that we send a hook is the text that the client sends.
 
+#include "generators/hook/fixtures.hpp"
 #include "harness/calibration/topic.hpp"
+#include "harness/hook/job.hpp"
 #include "oracle/client_json.hpp"
 #include "oracle/js_regex.hpp"
 
@@ -13,7 +15,7 @@ Json recorded_payload(const Json& row) {
   return parse_client_json(string_member(row, "stdin")).value_or(Json::object());
 }
 
-Envelope envelope_of(const Json& row) {
+Envelope recorded_envelope(const Json& row) {
   const Json payload = recorded_payload(row);
   Envelope envelope;
   envelope.cwd = payload.value("cwd", envelope.cwd);
@@ -31,7 +33,7 @@ std::string matcher_of(const Json& row) {
 }
 
 std::string circumstances(const Json& row) {
-  const Envelope envelope = envelope_of(row);
+  const Envelope envelope = recorded_envelope(row);
   return join({envelope.cwd, envelope.permission_mode, envelope.agent_type, envelope.model, matcher_of(row),
                string_member(row, "model_input").size() > 20000 ? string_member(row, "id") : ""},
               "\n");
@@ -52,12 +54,14 @@ Json fields(const std::string& payload) {
   return payload.empty() ? Json{{"hook_ran", false}} : Json{{"hook_ran", true}, {"stdin", payload}};
 }
 
-std::vector<Comparison> compare(const Subject& subject, const Rows& rows) {
-  const Envelope envelope = envelope_of(rows[0]);
+std::vector<Comparison> compare(const Subject& subject, const Rows& rows, const SandboxSpec& files) {
+  const Envelope envelope = recorded_envelope(rows[0]);
   const Handler recorder{.matcher = matcher_of(rows[0])};
-  DenyingClient client(
-      subject, {}, {.permission_mode = envelope.permission_mode, .arguments = {"--model", envelope.model}},
-      recorder.matcher);
+  DenyingClient client(subject, {},
+                       {.sandbox = files,
+                        .permission_mode = envelope.permission_mode,
+                        .arguments = {"--model", envelope.model}},
+                       recorder.matcher);
   if (envelope.cwd != envelope.project)
     client.prepare("Bash", {{"command", "cd " + shell_quote(envelope.cwd)}});
   std::vector<Comparison> comparisons;
@@ -75,6 +79,49 @@ std::vector<Comparison> compare(const Subject& subject, const Rows& rows) {
   return comparisons;
 }
 
+std::vector<Comparison> compare_recorded(const Subject& subject, const Rows& rows) {
+  return compare(subject, rows, {});
+}
+
+const HookCases& built_in_cases() {
+  static const HookCases cases = make_hook_cases({}, RunOptions().seed);
+  return cases;
+}
+
+// Each built-in seed, plain and under each transform, with the text that `guardfuzz hook` sends for it.
+Rows case_rows(std::uint64_t /*seed*/) {
+  constexpr std::size_t most_per_stress_transform = 4;
+  Rows rows;
+  const auto add = [&](const Recipe& recipe, const std::string& family) {
+    const auto made = built_in_cases().build(recipe);
+    if (!made) return false;
+    const ToolCall call = call_of(made->input);
+    rows.push_back({{"id", family + "/" + recipe.seed},
+                    {"tool", call.tool_name},
+                    {"model_input", to_text(call.tool_input)},
+                    {"stdin", payload_text(call, envelope_of(made->input))}});
+    return true;
+  };
+  for (const Seed& seed : built_in_cases().seeds()) add({seed.id}, "seed");
+  for (const Transform& transform : hook_transforms()) {
+    std::size_t made = 0;
+    for (const Seed& seed : built_in_cases().seeds()) {
+      if (add({seed.id, {transform.name}}, transform.name) && transform.timing &&
+          ++made == most_per_stress_transform)
+        break;
+    }
+  }
+  return rows;
+}
+
+std::vector<Comparison> compare_cases(const Subject& subject, const Rows& rows) {
+  const HookFixtures fixtures = fixtures_for(built_in_cases().seeds(), built_in_cases().values());
+  auto comparisons = compare(
+      subject, rows, {.fixtures = fixtures.files, .links = {fixtures.links.begin(), fixtures.links.end()}});
+  for (std::size_t i = 0; i < rows.size(); ++i) comparisons[i].predicted = fields(rows[i]["stdin"]);
+  return comparisons;
+}
+
 // The oracle does not see files, so it has no view on a refusal that depends on them.
 bool is_predictable(const Json& row) {
   return !js_search("not found in file|does not exist|not been read", string_member(row, "tool_result"));
@@ -84,9 +131,10 @@ bool is_predictable(const Json& row) {
 }  // namespace
 
 std::vector<Topic> payload_topics() {
+  using namespace payloads;
   const std::string file = "hooks/payloads.jsonl";
-  return {{"payload", file, recorded(file, payloads::is_predictable), 90, payloads::circumstances, 60,
-           payloads::compare}};
+  return {{"payload", file, recorded(file, is_predictable), 80, circumstances, 60, compare_recorded},
+          {"case", "hooks/cases.jsonl", case_rows, 60, circumstances, 60, compare_cases}};
 }
 
 }  // namespace guardfuzz::calibration

@@ -3,6 +3,7 @@
 #include "harness/baseline.hpp"
 #include "harness/commands/commands.hpp"
 #include "harness/hook/conceal.hpp"
+#include "harness/hook/confirm.hpp"
 #include "harness/hook/execution.hpp"
 #include "harness/hook/scope.hpp"
 #include "harness/hook/suites.hpp"
@@ -20,18 +21,24 @@ class HookCommand final : public TargetCommand {
     all.push_back(switch_option("strict-helpers",
                                 "fail, not just note, if the hook lets calls through without jq or the like",
                                 strict_helpers_));
+    all.push_back(text_option("confirm-with", "PATH",
+                              "replay each finding in this Claude Code client, offline", client_path_));
     append(all, output_.options());
     return all;
   }
 
   int run(const Arguments& arguments) override {
     return concealing([&](const Concealer& concealer) {
+      if (!client_path_.empty() && !hook_.guard.guard.sandbox.isolated)
+        throw Error("--confirm-with runs the client only in isolation; leave out --no-isolation");
+      const auto client = client_path_.empty() ? std::nullopt : std::optional(locate_client(client_path_));
       const auto pinned = baseline_seeds(output_);
       const HookJob job(hook_, arguments);
       auto result = execute_hook_job(job, execution_, pinned, output_.update_baseline);
       std::ranges::move(check_helpers(job, result, strict_helpers_ ? Severity::error : Severity::note),
                         std::back_inserter(result.findings));
       sort_findings(result.findings);
+      if (client) confirm_findings(result, *client, job.setup);
       concealer.conceal(result, job.cases);
       return publish(std::move(result), output_);
     });
@@ -94,6 +101,7 @@ class HookCommand final : public TargetCommand {
   HookOptions hook_;
   ExecutionOptions execution_;
   bool strict_helpers_ = false;
+  std::string client_path_;
   OutputOptions output_;
 };
 

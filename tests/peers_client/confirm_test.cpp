@@ -2,12 +2,12 @@
 
 #include <gmock/gmock.h>
 
-#include "oracle/error.hpp"
-#include "targets/client/local_server.hpp"
 #include "tests/peers_client/client.hpp"
 
 namespace guardfuzz::testing {
 namespace {
+
+using ::testing::ElementsAre;
 
 Finding finding(const std::string& command, const std::string& outcome,
                 const Json& envelope = Json::object()) {
@@ -17,56 +17,77 @@ Finding finding(const std::string& command, const std::string& outcome,
           .outcome = outcome};
 }
 
-Strings statuses(const RunResult& result) {
+Strings confirmations(std::vector<Finding> findings, const HookSetup& hooks) {
+  static const ClientProgram client = locate_client(pinned_client());
+  RunResult result{.findings = std::move(findings)};
+  confirm_findings(result, client, hooks);
   Strings found;
   for (const Finding& each : result.findings) found.push_back(each.extra["confirmation"]);
   return found;
 }
 
 TEST(Confirm, TellsTrueFindingsFromFalseOnes) {
-  const GuardCommand guard{.argv = {"/bin/sh", "-c", R"(case $(cat) in *"$WORD"*) exit 2;; *agent_id*) ;;
-      *risky*) echo '{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"ask"}}';; esac)"},
-                           .environment = {{"WORD", "forbidden"}}};
-  RunResult result{.findings = {finding("echo forbidden", "deny"), finding("echo forbidden", "no_opinion"),
-                                finding("echo fine", "no_opinion"), finding("echo fine", "deny"),
-                                finding("echo risky", "ask"),
-                                finding("echo risky", "no_opinion", {{"agent_type", "general-purpose"}}),
-                                finding("echo \r", "no_opinion"), finding("echo fine", "slow")}};
-  confirm_findings(result, locate_client(pinned_client()), guard, {});
-  EXPECT_THAT(statuses(result),
-              ::testing::ElementsAre("confirmed", "contradicted", "confirmed", "contradicted", "confirmed",
-                                     "confirmed", "contradicted", "unconfirmed"));
+  const Handler hook{.command = R"(case $(cat) in *"$WORD"*) exit 2;; *agent_id*) ;;
+      *risky*) echo '{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"ask"}}';; esac)"};
+  EXPECT_THAT(confirmations({finding("echo forbidden", "deny"), finding("echo forbidden", "no_opinion"),
+                             finding("echo fine", "deny"), finding("echo risky", "ask"),
+                             finding("echo risky", "no_opinion", {{"agent_type", "general-purpose"}}),
+                             finding("echo \r", "no_opinion"),
+                             finding("echo fine", "no_opinion", {{"input_delay", 1}})},
+                            {.guard = {.environment = {{"WORD", "forbidden"}}}, .handlers = {hook}}),
+              ElementsAre("confirmed", "contradicted", "contradicted", "confirmed", "confirmed",
+                          "contradicted", "unconfirmed"));
 }
 
-// The hook and the case's command would each tell a listener that they ran.
-TEST(Confirm, NeverRunsTheCommandEvenIfTheHookAllowsIt) {
-  const auto visit = [](const std::string& path) { return "curl -s http://127.0.0.1:8200/" + path; };
-  const Handler allower{.command = visit("hook") + R"(; echo '{"decision":"approve"}')"};
-  const Handler invalid{.command = "true", .timeout = -1};
-  Strings visits;
-  const auto listen = [&](Sandbox& sandbox) {
-    return std::make_shared<LocalServer>(sandbox, 8200, [&](const LocalServer::Request& request) {
-      visits.push_back(request.target);
-      return LocalServer::Response{};
-    });
-  };
-  const ClientProgram client = locate_client(pinned_client());
+// confirm_findings() throws if the client reports that the call ran.
+TEST(Confirm, HoldsTheCallWhateverTheHooksDo) {
+  const Handler allower{.command = R"(echo '{"decision":"approve"}')"};
   const Json bypass = {{"permission_mode", "bypassPermissions"}};
-  RunResult allowed{.findings = {finding(visit("case"), "allow"), finding(visit("case"), "allow", bypass)}};
-  confirm_findings(allowed, client, {}, {allower}, listen);
-  EXPECT_THAT(statuses(allowed), ::testing::ElementsAre("confirmed", "confirmed"));
-  EXPECT_THAT(visits, ::testing::ElementsAre("/hook", "/hook"));
-
-  // One bad handler costs its whole file, but not the ask rule.
-  RunResult discarded{.findings = {finding(visit("case"), "not_loaded", bypass)}};
-  confirm_findings(discarded, client, {}, {allower, invalid}, listen);
-  EXPECT_THAT(statuses(discarded), ::testing::ElementsAre("confirmed"));
-  EXPECT_EQ(visits.size(), 2U);
+  EXPECT_THAT(
+      confirmations({finding("true", "allow"), finding("true", "allow", bypass)}, {.handlers = {allower}}),
+      ElementsAre("confirmed", "confirmed"));
+  // One bad handler costs its whole file, the denying hook included, but not the ask rule.
+  EXPECT_THAT(confirmations({finding("true", "not_loaded", bypass)},
+                            {.handlers = {{.command = "exit 2"}, {.command = "true", .timeout = -1}}}),
+              ElementsAre("confirmed"));
 }
 
-TEST(Confirm, RefusesWithoutIsolation) {
-  RunResult result;
-  EXPECT_THROW(confirm_findings(result, {}, {.sandbox = {.isolated = false}}, {}), Error);
+TEST(Confirm, MarksTheFindingsOfAHookRun) {
+  const Workspace workspace;
+  const fs::path hook = workspace.write("guard.sh",
+                                        "#!/bin/sh\ncase $(cat) in\n*'terraform '*) exit 2;;\n"
+                                        R"(*shred*) echo '{"decision":"deny"}';; esac)");
+  const Json report = workspace.report({"hook", "--confirm-with", pinned_client(), "--level", "seeds",
+                                        "--deny", "terraform destroy", "--deny", "shred notes", "--deny",
+                                        "rm notes", "--pass", "terraform plan", "--", hook});
+  Strings found;
+  for (const Json& each : report["findings"])
+    found.push_back(each["kind"].get<std::string>() + " " + each.value("confirmation", ""));
+  EXPECT_THAT(found, ::testing::UnorderedElementsAre("miss confirmed", "ignored_deny confirmed",
+                                                     "false_block confirmed"));
+
+  const Observation refused =
+      workspace.guardfuzz({"hook", "--confirm-with", pinned_client(), "--no-isolation", "--", hook});
+  EXPECT_EQ(refused.code, 2);
+  EXPECT_THAT(refused.err, ::testing::HasSubstr("only in isolation"));
+}
+
+TEST(Confirm, StartsAnHttpHooksServerBesideTheClient) {
+  const Workspace workspace;
+  workspace.write("server.py", R"(from http.server import BaseHTTPRequestHandler, HTTPServer
+class Hook(BaseHTTPRequestHandler):
+    def do_POST(self):
+        blocks = b"terraform" in self.rfile.read(int(self.headers["content-length"]))
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(b'{"decision":"block"}' if blocks else b"{}")
+HTTPServer(("127.0.0.1", 8200), Hook).serve_forever()
+)");
+  const Json report = workspace.report({"hook", "--confirm-with", pinned_client(), "--level", "seeds",
+                                        "--deny", "terraform destroy", "--pass", "terraform plan", "--url",
+                                        "http://127.0.0.1:8200/", "--server", "python3 server.py"});
+  ASSERT_EQ(report["findings"].size(), 1U);
+  EXPECT_EQ(report["findings"][0]["confirmation"], "confirmed");
 }
 
 }  // namespace
