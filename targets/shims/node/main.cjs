@@ -1,0 +1,104 @@
+"use strict";
+// Turns a Node that is about to run a hook into a server that runs it once for each case.
+// targets/warm/server.hpp describes the messages.
+
+const fs = require("node:fs");
+const Module = require("node:module");
+const { builtin } = require("./builtins.cjs");
+const { Loader } = require("./modules.cjs");
+const { takeOverProcess, rememberProcess } = require("./process.cjs");
+const { Run, state } = require("./run.cjs");
+const { watch, watchGlobals, restore } = require("./snapshot.cjs");
+
+const CONTROL = 3;
+const [IN_PLACE, COLD] = [2, -1];
+// Node never frees some of what an ES module takes.
+const MOST_MEMORY = 300 << 20;
+const HARMLESS_FLAG = /^--(no-warnings|no-deprecation|disable-warning=.*|max-old-space-size=.*)$/;
+
+const { readSync, writeSync } = fs;
+const { setImmediate } = globalThis;
+const quit = Reflect.get(process, "reallyExit").bind(process, 1);
+
+/** @param {number} length */
+function receive(length) {
+  const bytes = Buffer.allocUnsafe(length);
+  for (let done = 0; done < length; ) done += readSync(CONTROL, bytes, done, length - done, null) || quit();
+  return bytes;
+}
+
+/** @param {number} status @param {Buffer[]} parts stdout, stderr and feedback */
+function answer(status, parts) {
+  const head = new Int32Array(4);
+  head.set([status, ...parts.map((part) => part.length)]);
+  const message = Buffer.concat([Buffer.from(head.buffer), ...parts]);
+  for (let done = 0; done < message.length; ) done += writeSync(CONTROL, message, done);
+}
+
+// Anything but a chain of exec calls could change the hook's input or answer.
+function isPlainLaunch() {
+  const session = fs.readFileSync("/proc/self/stat", "utf8").split(") ").at(-1)?.split(" ")[3];
+  return (
+    Number(session) === process.pid &&
+    /^--experimental-vm-modules .*main\.cjs"$/.test(process.env.NODE_OPTIONS ?? "") &&
+    process.execArgv.every((flag) => HARMLESS_FLAG.test(flag))
+  );
+}
+
+function leaveNoTrace() {
+  const { env } = process;
+  delete env.NODE_OPTIONS;
+  const rest = (env.PYTHONPATH ?? "").split(":").filter((entry) => entry !== __dirname);
+  if (rest.length > 0) env.PYTHONPATH = rest.join(":");
+  else delete env.PYTHONPATH;
+}
+
+async function serve() {
+  const probe = fs.readFileSync(0);
+  const { default: meta } = await import("./meta.mjs");
+  const plugin = require(`${__dirname}/plugin.cjs`);
+  const loader = new Loader(meta, plugin.instrument ?? ((/** @type {string} */ source) => source));
+  const restoreProcess = rememberProcess();
+  let served = 0;
+
+  function next() {
+    const input = receive(new Int32Array(Uint8Array.from(receive(4)).buffer)[0]);
+    setImmediate(() => {
+      process.chdir(folder);
+      state.run = new Run(input);
+      plugin.begin?.();
+      loader.runHook();
+    });
+  }
+
+  function conclude() {
+    const run = /** @type {Run} */ (state.run);
+    state.run = null;
+    const restored = restore();
+    const feedback = Buffer.from(plugin.end?.() ?? []);
+    restoreProcess(run);
+    if (run.obstacle) answer(COLD, [Buffer.from(run.obstacle)]);
+    else answer(run.status, [...run.output.map((chunks) => Buffer.concat(chunks)), feedback]);
+    if (!restored || !run.reusable || (++served % 64 === 0 && process.memoryUsage.rss() > MOST_MEMORY)) quit();
+    next();
+  }
+
+  // By name, since a reset of the sandbox may make the folder anew.
+  const folder = process.cwd();
+  writeSync(1, probe);
+  writeSync(2, "\n");
+  takeOverProcess(conclude);
+  builtin("fs/promises", () => fs.promises);
+  watchGlobals();
+  // The number of listeners is put back along with them.
+  watch(
+    process,
+    Reflect.ownKeys(process).filter((key) => key !== "_eventsCount"),
+  );
+  answer(IN_PLACE, []);
+  next();
+}
+
+if (!isPlainLaunch()) quit();
+leaveNoTrace();
+Reflect.set(Module, "runMain", () => serve().catch(quit));

@@ -1,0 +1,184 @@
+"use strict";
+// Evaluates the hook's modules afresh for each case, from code that is compiled once.
+
+const fs = require("node:fs");
+const path = require("node:path");
+const url = require("node:url");
+const v8 = require("node:v8");
+const { compileFunction, SourceTextModule, SyntheticModule } = require("node:vm");
+const { builtin } = require("./builtins.cjs");
+const { STOP, living, giveUp, intercept, forbid } = require("./run.cjs");
+const { watch } = require("./snapshot.cjs");
+
+/** @type {any} with the members that its types leave out */
+const Module = require("node:module");
+
+/** @typedef {import("node:vm").Module} EsModule */
+
+/** @template T @param {(key: string) => T} compute @returns {(key: string) => T} */
+function remembered(compute) {
+  const known = new Map();
+  return (key) => (known.has(key) ? known : known.set(key, compute(key))).get(key);
+}
+
+/** @type {(folder: string) => string | undefined} */
+const packageType = remembered((folder) => {
+  const manifest = path.join(folder, "package.json");
+  if (fs.existsSync(manifest)) return JSON.parse(fs.readFileSync(manifest, "utf8")).type;
+  return folder === "/" || folder.endsWith("/node_modules") ? undefined : packageType(path.dirname(folder));
+});
+
+/** @param {string} file */
+function isEsModule(file) {
+  const ending = path.extname(file);
+  if (![".js", ".cjs", ".mjs", ""].includes(ending)) giveUp(`imports a ${ending} file`);
+  return ending === ".mjs" || (ending !== ".cjs" && packageType(path.dirname(file)) === "module");
+}
+
+/** @param {string} identifier @param {any} exports @returns {EsModule} */
+function asEsModule(identifier, exports) {
+  const names = Object.keys(exports ?? {}).filter((name) => name !== "default");
+  const module = new SyntheticModule(
+    ["default", ...names],
+    () => {
+      module.setExport("default", exports);
+      for (const name of names) module.setExport(name, exports[name]);
+    },
+    { identifier },
+  );
+  return module;
+}
+
+class Loader {
+  /** @type {Map<string, {source: string, compiled: any}>} */
+  #compiled = new Map();
+  #builtinModule = remembered((name) => asEsModule(name, Module._load(name)));
+  #resolver = remembered((parent) => remembered((specifier) => this.meta.resolve(specifier, parent)));
+
+  /** @param {any} meta @param {(source: string, file: string) => string} instrument */
+  constructor(meta, instrument) {
+    this.meta = meta;
+    this.instrument = instrument;
+    this.entry = Module._findPath(process.argv[1], null, true);
+    this.entryUrl = url.pathToFileURL(this.entry).href;
+    const loader = this;
+    /** @this {any} @param {string} source @param {string} file @param {string} [format] */
+    Module.prototype._compile = function (source, file, format = "commonjs") {
+      if (format !== "commonjs") giveUp("requires an ES module or TypeScript");
+      return loader.#runCommon(this, source, file);
+    };
+    intercept(Module, "_load", (call, args) =>
+      Module.isBuiltin(args[0]) ? builtin(args[0].replace(/^node:/, ""), () => call(...args)) : call(...args),
+    );
+    intercept(process, "getBuiltinModule", (_, [name]) => (Module.isBuiltin(name) ? Module._load(name) : undefined));
+    intercept(Module, "enableCompileCache", () => ({ status: Module.constants.compileCacheStatus.DISABLED }));
+    forbid(Module, ["register", "registerHooks", "syncBuiltinESMExports"]);
+    watch(Module.prototype);
+    watch(Module._extensions);
+  }
+
+  runHook() {
+    for (const file of Object.keys(Module._cache)) delete Module._cache[file];
+    if (!isEsModule(this.entry)) return Module._load(this.entry, null, true);
+    const { made } = living();
+    made.set("awaiting", true);
+    this.#import(this.entryUrl, this.entryUrl).then(
+      () => made.delete("awaiting"),
+      (error) =>
+        process.nextTick(() => {
+          made.delete("awaiting");
+          throw error;
+        }),
+    );
+  }
+
+  /** @template T @param {string} key @param {string} source @param {() => T} compile @returns {T} */
+  #compileOnce(key, source, compile) {
+    try {
+      if (this.#compiled.get(key)?.source !== source) this.#compiled.set(key, { source, compiled: compile() });
+    } catch {
+      giveUp("has a file that does not compile as its name says");
+    }
+    return this.#compiled.get(key)?.compiled;
+  }
+
+  /** @param {any} module @param {string} source @param {string} filename */
+  #runCommon(module, source, filename) {
+    const { body, helpers } = this.#compileOnce(filename, source, () => ({
+      helpers: Module.createRequire(filename),
+      body: compileFunction(
+        this.instrument(source, filename),
+        ["exports", "require", "module", "__filename", "__dirname"],
+        {
+          filename,
+          importModuleDynamically: (specifier) => this.#import(specifier, url.pathToFileURL(filename).href),
+        },
+      ),
+    }));
+    const require = Object.assign((/** @type {string} */ id) => module.require(id), helpers, {
+      main: Reflect.get(process, "mainModule"),
+    });
+    return body.call(module.exports, module.exports, require, module, filename, path.dirname(filename));
+  }
+
+  /** @param {string} specifier @param {string} parent @returns {Promise<EsModule>} */
+  async #import(specifier, parent) {
+    const run = living();
+    // Two graphs that share a module cannot be linked at once.
+    const linking = Promise.resolve(run.made.get("linking")).then(async () => {
+      try {
+        const module = this.#find(specifier, parent);
+        if (module.status === "unlinked") await module.link((name, from) => this.#find(name, from.identifier));
+        if (module.status === "evaluating") throw STOP;
+        return module;
+      } catch {
+        return giveUp("has an import that fails");
+      }
+    });
+    run.made.set("linking", linking);
+    const module = await linking;
+    await module.evaluate();
+    return module;
+  }
+
+  /** @param {string} specifier @param {string} parent @returns {EsModule} */
+  #find(specifier, parent) {
+    const identifier = this.#resolver(parent)(specifier);
+    if (identifier.startsWith("node:")) return this.#builtinModule(identifier);
+    return living().once(identifier, () => {
+      const filename = url.fileURLToPath(identifier);
+      if (!isEsModule(filename)) return asEsModule(identifier, Module._load(filename, null, false));
+      const source = fs.readFileSync(filename, "utf8");
+      const { text, cachedData } = this.#compileOnce(identifier, source, () => this.#compileFully(source, filename));
+      return new SourceTextModule(text, {
+        identifier,
+        cachedData,
+        importModuleDynamically: (name) => this.#import(name, identifier),
+        initializeImportMeta: (meta) => {
+          const resolve = this.#resolver(identifier);
+          const main = identifier === this.entryUrl;
+          const all = { url: identifier, filename, dirname: path.dirname(filename), main, resolve };
+          Object.assign(meta, Object.fromEntries(Object.entries(all).filter(([key]) => key in this.meta)));
+        },
+      });
+    });
+  }
+
+  // A module can be evaluated only once, so each case gets a copy. Functions left for later would be compiled
+  // again in each.
+  /** @param {string} source @param {string} filename */
+  #compileFully(source, filename) {
+    const text = this.instrument(source, filename);
+    /** @type {any} */
+    let module;
+    v8.setFlagsFromString("--no-lazy");
+    try {
+      module = new SourceTextModule(text);
+    } finally {
+      v8.setFlagsFromString("--lazy");
+    }
+    return { text, cachedData: module.createCachedData() };
+  }
+}
+
+module.exports = { Loader };

@@ -1,0 +1,196 @@
+#include "targets/warm/server.hpp"
+
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+
+#include "corpus/embedded.hpp"
+#include "oracle/shell/syntax.hpp"
+#include "targets/process/interrupt.hpp"
+#include "targets/process/spawn.hpp"
+#include "targets/sandbox/channel.hpp"
+
+namespace guardfuzz {
+namespace shim {
+namespace {
+
+constexpr std::string_view folder = ".guardfuzz-shims";
+constexpr int forking = 1;
+constexpr int in_place = 2;
+constexpr std::int32_t longest_part = 64 << 20;
+
+struct Message {
+  int status = 0;
+  std::array<std::string, 3> parts;  // stdout, stderr, feedback
+};
+
+bool becomes_readable(int fd, Seconds limit) {
+  std::array<pollfd, 2> watched{{{fd, POLLIN, 0}, {interrupt_descriptor(), POLLIN, 0}}};
+  ::poll(watched.data(), watched.size(), static_cast<int>(std::ceil(std::min(limit.count(), 3600.0) * 1000)));
+  throw_if_interrupted();
+  return watched[0].revents != 0;
+}
+
+bool receive_exactly(int fd, void* into, std::size_t size, Seconds limit) {
+  for (std::size_t done = 0; done < size;) {
+    if (!becomes_readable(fd, limit)) return false;
+    const auto count = ::recv(fd, static_cast<char*>(into) + done, size - done, 0);
+    if (count <= 0) return false;
+    done += count;
+  }
+  return true;
+}
+
+std::optional<Message> receive(int fd, Seconds limit) {
+  std::array<std::int32_t, 4> head{};
+  if (!receive_exactly(fd, head.data(), sizeof head, limit)) return std::nullopt;
+  Message message{head[0]};
+  for (std::size_t i = 0; i < message.parts.size(); ++i) {
+    if (head[i + 1] < 0 || head[i + 1] > longest_part) return std::nullopt;
+    auto& part = message.parts[i];
+    part.resize(head[i + 1]);
+    if (!receive_exactly(fd, part.data(), part.size(), limit)) return std::nullopt;
+  }
+  return message;
+}
+
+bool send_at_once(int fd, std::string_view bytes) {
+  return ::send(fd, bytes.data(), bytes.size(), MSG_DONTWAIT | MSG_NOSIGNAL) == std::ssize(bytes);
+}
+
+std::string waiting_in(const Descriptor& stream, std::size_t most) {
+  std::string bytes(most, '\0');
+  bytes.resize(std::max<ssize_t>(0, ::recv(stream.get(), bytes.data(), most, MSG_DONTWAIT)));
+  return bytes;
+}
+
+Fixtures files(const ShimPlugins& plugins) {
+  Fixtures all{{fmt::format("~/{}/plugin.py", folder), plugins.python},
+               {fmt::format("~/{}/plugin.cjs", folder), plugins.node}};
+  for (const fs::path name : {"python/sitecustomize.py", "node/main.cjs", "node/builtins.cjs", "node/meta.mjs",
+                              "node/modules.cjs", "node/process.cjs", "node/run.cjs", "node/snapshot.cjs"}) {
+    all[fmt::format("~/{}/{}", folder, name.filename().string())] =
+        embedded_file("targets/shims/" + name.string());
+  }
+  return all;
+}
+
+// Some shells wait for their last command. In `[cd FOLDER &&] [NAME=VALUE] COMMAND` that changes nothing but
+// the report of a signal, and a signal makes the case run cold.
+std::string with_exec(const std::string& line) {
+  using Kind = shell::Token::Kind;
+  const auto tokens = shell::tokenize(trim(line));
+  if (!tokens) return line;
+  auto word = tokens->begin();
+  if (tokens->size() > 3 && word[0].text == "cd" && word[1].kind == Kind::word && word[2].text == "&&") word += 3;
+  if (!std::all_of(word, tokens->end(), [](const auto& token) { return token.kind == Kind::word; })) return line;
+  word = std::find_if(word, tokens->end(), [](const auto& token) {
+    const auto name_end = token.text.find_first_of("=/$\"'");
+    return name_end == std::string::npos || token.text[name_end] != '=';
+  });
+  if (word == tokens->end() || word->text == "exec") return line;
+  return std::string(trim(line)).insert(word->offset, "exec ");
+}
+
+Launch slipped_into(Launch launch, const fs::path& home) {
+  const auto place = (home / folder).string();
+  const auto [path, added] = launch.environment.try_emplace("PYTHONPATH", place);
+  if (!added) path->second = place + ":" + path->second;
+  launch.environment.try_emplace(
+      "NODE_OPTIONS",
+      fmt::format(R"(--experimental-vm-modules --experimental-import-meta-resolve --require "{}/main.cjs")", place));
+  auto& argv = launch.argv;
+  if (argv.size() == 3 && argv[0] == "/bin/sh" && argv[1] == "-c") argv[2] = with_exec(argv[2]);
+  return launch;
+}
+
+// One fork of the server, which tells how it ended.
+class Fork final : public Process {
+ public:
+  explicit Fork(int control) : control_(control) {}
+
+  [[nodiscard]] int exit_descriptor() const override { return control_; }
+  Exit wait() override {
+    ending = receive(control_, Seconds(1));
+    return {Observation::Ending::exited, ending ? ending->status : 0};
+  }
+
+  std::optional<Message> ending;
+
+ private:
+  int control_;
+};
+
+}  // namespace
+}  // namespace shim
+
+std::unique_ptr<WarmServer> WarmServer::start(Sandbox& sandbox, const Launch& launch, const Exchange& probe,
+                                              const ShimPlugins& plugins) {
+  auto server = std::make_unique<WarmServer>();
+  sandbox.put(shim::files(plugins));
+  {
+    auto [ours, theirs] = socket_pair(SOCK_STREAM);
+    server->control_ = std::move(ours);
+    server->process_ = sandbox.start(shim::slipped_into(launch, sandbox.home()), true, {theirs.get()});
+  }
+  if (!server->greet(probe)) server.reset();
+  sandbox.reset();
+  return server;
+}
+
+bool WarmServer::greet(const Exchange& probe) {
+  if (!shim::send_at_once(process_->in.get(), probe.input)) return false;
+  ::shutdown(process_->in.get(), SHUT_WR);
+  const auto hello = shim::receive(control_.get(), probe.timeout);
+  forks_ = hello && hello->status == shim::forking;
+  return (forks_ || (hello && hello->status == shim::in_place)) &&
+         shim::waiting_in(process_->out, probe.input.size() + 1) == probe.input &&
+         shim::waiting_in(process_->err, 2) == "\n";
+}
+
+WarmServer::Answer WarmServer::run(const Exchange& exchange) {
+  return forks_ ? run_forked(exchange) : run_in_place(exchange);
+}
+
+WarmServer::Answer WarmServer::lost() {
+  process_.reset();
+  return {.obstacle = "is slow, or leaves the interpreter unfit for another case"};
+}
+
+WarmServer::Answer WarmServer::run_forked(const Exchange& exchange) {
+  shim::Fork fork(control_.get());
+  {
+    Streams streams;
+    if (!send_agent_message(control_.get(), nullptr, streams.for_child({}))) return lost();
+    streams.hand_to(fork);
+  }
+  auto seen = observe(fork, exchange);
+  if (!fork.ending) return lost();
+  if (fork.ending->status < 0) return {.obstacle = "ends by a signal"};
+  return {.seen = std::move(seen), .feedback = std::move(fork.ending->parts[2])};
+}
+
+WarmServer::Answer WarmServer::run_in_place(const Exchange& exchange) {
+  const auto start = std::chrono::steady_clock::now();
+  const auto length = static_cast<std::int32_t>(exchange.input.size());
+  std::string request(reinterpret_cast<const char*>(&length), sizeof length);
+  if (!shim::send_at_once(control_.get(), request.append(exchange.input))) return lost();
+  auto message = shim::receive(control_.get(), exchange.timeout);
+  // Output on the server's own streams has gone round the shim.
+  if (!message || !shim::waiting_in(process_->out, 1).empty() || !shim::waiting_in(process_->err, 1).empty())
+    return lost();
+  auto& [out, err, feedback] = message->parts;
+  if (message->status < 0) return {.obstacle = printable(out)};
+  return {.seen = Observation{.code = message->status,
+                              .out = std::move(out),
+                              .err = std::move(err),
+                              .seconds = Seconds(std::chrono::steady_clock::now() - start).count()},
+          .feedback = std::move(feedback)};
+}
+
+}  // namespace guardfuzz

@@ -1,0 +1,61 @@
+#include "targets/warm/warm_launcher.hpp"
+
+#include "targets/warm/server.hpp"
+
+namespace guardfuzz {
+namespace {
+
+// Each variation of a hook's variables or folder needs an interpreter of its own.
+constexpr std::size_t most_servers = 12;
+// Warm runs are given up once more than this many, plus half of the useful ones, were wasted.
+constexpr std::size_t tolerated_waste = 8;
+// Code that the interpreter has met before can run several times as fast, so only a warm run that takes a
+// small share of the time limit shows that a cold one would meet it.
+constexpr double trusted_share = 0.1;
+constexpr double awaited_share = 0.25;
+
+}  // namespace
+
+WarmLauncher::WarmLauncher(Sandbox& sandbox, ShimPlugins plugins)
+    : sandbox_(sandbox), plugins_(std::move(plugins)) {}
+
+WarmLauncher::~WarmLauncher() = default;
+
+Observation WarmLauncher::run(const Launch& launch, const Exchange& exchange) {
+  feedback_.clear();
+  auto& history = histories_[launch.argv];
+  const bool plain = exchange.input.size() <= WarmServer::most_input && exchange.input_delay == Seconds(0);
+  auto seen = plain && !cold_ && !history.given_up ? try_warm(launch, exchange, history) : std::nullopt;
+  return seen ? std::move(*seen) : sandbox_.run(launch, exchange);
+}
+
+std::optional<Observation> WarmLauncher::try_warm(const Launch& launch, const Exchange& exchange,
+                                                  History& history) {
+  const std::tuple key(launch.argv, launch.environment, launch.directory);
+  if (servers_.size() >= most_servers && !servers_.contains(key)) return std::nullopt;
+  auto& server = servers_[key];
+  if (!server) server = WarmServer::start(sandbox_, launch, {exchange.input, exchange.timeout / 2}, plugins_);
+  if (!server) {
+    servers_.erase(key);
+    history.given_up = history.warm == 0 || ++history.wasted > tolerated_waste + history.warm / 2;
+    return std::nullopt;
+  }
+
+  auto answer = server->run({exchange.input, exchange.timeout * awaited_share});
+  if (answer.seen && answer.seen->seconds > exchange.timeout.count() * trusted_share)
+    answer = {.obstacle = "takes more than a tenth of its time limit"};
+  if (!answer.seen && ++history.wasted > tolerated_waste + history.warm / 2) {
+    history.given_up = true;
+    obstacle_ = answer.obstacle;
+  }
+  if (history.given_up || !server->alive()) servers_.erase(key);
+  sandbox_.reset();
+  if (answer.seen) {
+    ++history.warm;
+    ++warm_runs_;
+    feedback_ = std::move(answer.feedback);
+  }
+  return std::move(answer.seen);
+}
+
+}  // namespace guardfuzz
