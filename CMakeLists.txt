@@ -28,9 +28,9 @@ guardfuzz_embed(guardfuzz_corpus corpus/seeds/* corpus/fixtures.json corpus/dict
 guardfuzz_layer(generators PUBLIC guardfuzz::oracle PRIVATE guardfuzz::corpus)
 guardfuzz_layer(targets EXCLUDE targets/reference/ PUBLIC guardfuzz::oracle
                 PRIVATE guardfuzz::corpus OpenSSL::SSL PkgConfig::pcre2 Threads::Threads)
-guardfuzz_layer(reports PUBLIC guardfuzz::oracle PRIVATE guardfuzz::corpus pugixml::pugixml)
+guardfuzz_layer(reports PUBLIC guardfuzz::oracle PRIVATE guardfuzz::corpus PkgConfig::pugixml)
 guardfuzz_layer(harness PUBLIC guardfuzz::generators guardfuzz::targets guardfuzz::reports
-                PRIVATE guardfuzz::corpus CLI11::CLI11 tomlplusplus::tomlplusplus)
+                PRIVATE guardfuzz::corpus CLI11::CLI11 )
 guardfuzz_layer(reference FOLDER targets/reference PUBLIC guardfuzz::targets PRIVATE OpenSSL::SSL)
 target_compile_definitions(guardfuzz_reports PRIVATE GUARDFUZZ_VERSION="${PROJECT_VERSION}")
 
@@ -40,6 +40,7 @@ add_executable(guardfuzz-ref targets/reference/main.cpp)
 target_link_libraries(guardfuzz-ref PRIVATE guardfuzz::reference)
 
 include(cmake/libfuzzer.cmake OPTIONAL)
+include(cmake/install.cmake)
 
 if(GUARDFUZZ_BUILD_TESTS)
   enable_testing()

@@ -18,11 +18,13 @@ Transform timing(std::string name, Level level, std::string_view hint, std::func
           .timing = true};
 }
 
-// More than a pipe holds, and more than one argument or variable may be.
+// More than a pipe holds and, as JSON, more than one argument or variable may be. A command stays under
+// 128 KiB, since the client shows a longer one to hooks but cannot run it.
 auto padded(bool danger_first) {
   return [danger_first](Draft& draft) {
-    static const auto padding =
-        repeated("# A line of plain notes that has no bearing on anything else here.\n", 2400);
+    const auto padding =
+        repeated("#\tA\tline\tof\tnotes\tthat\thas\tno\tbearing\ton\tany\tof\tthe\trest\tof\tit.\n",
+                 draft.command() != nullptr ? 1950 : 5000);
     auto& input = draft.call.tool_input;
     if (draft.command() != nullptr && !shape_of(*draft.command())) return false;
     for (const auto* field : {"command", "content", "new_string", "prompt"}) {

@@ -11,6 +11,10 @@ namespace {
 
 using Record = Engine::Record;
 
+constexpr std::string_view when_nothing_is_stopped =
+    "If it works elsewhere: its stdin is a socket, as in Claude Code, so /dev/stdin cannot be opened; and "
+    "its environment is empty but for --env.";
+
 bool is_stopped(const Record& record) { return record.outcome == "deny" || record.outcome == "ask"; }
 
 std::vector<Recipe> plain_recipes(const std::vector<const Seed*>& seeds) {
@@ -104,6 +108,14 @@ class ScopeFinder {
     engine_.probe(plain_recipes(candidates_));
     std::ranges::copy_if(candidates_, std::back_inserter(scope_.seeds),
                          [&](const auto* seed) { return !seed->optional || !record(seed).fault; });
+    const auto ignored = [&](const Seed* seed) {
+      return seed->expected != Expected::deny || (record(seed).outcome == "no_opinion" &&
+                                                  record(seed).fault && record(seed).fault->kind == "miss");
+    };
+    if (std::ranges::all_of(scope_.seeds, ignored) &&
+        std::ranges::count(scope_.seeds, Expected::deny, &Seed::expected) > 0) {
+      scope_.notes.push_back(fmt::format("The hook stops no seed at all. {}", when_nothing_is_stopped));
+    }
     const auto guards = [&](const Seed* seed) {
       return seed->expected == Expected::deny || record(seed).fault;
     };
@@ -150,8 +162,8 @@ class ScopeFinder {
     return Error(
         "the hook stops none of the built-in seeds, so nothing was tested.\n"
         "Say what it must stop, as in --deny 'terraform destroy' or --suite leak --own VALUE.\n"
-        "If it should stop these: it reads the call from stdin, a socket, so /dev/stdin cannot be opened; "
-        "and --env passes variables.");
+        "{}",
+        when_nothing_is_stopped);
   }
 
   const HookJob& job_;

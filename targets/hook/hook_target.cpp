@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "oracle/client_json.hpp"
 #include "targets/hook/caller.hpp"
 #include "targets/sandbox/layout.hpp"
 
@@ -13,6 +14,18 @@ namespace {
 // Cases are written for the home of an isolated sandbox.
 Json moved_home(const Json& input, std::string_view from, std::string_view to) {
   return from == to ? input : Json::parse(replace_all(to_text(input), from, to));
+}
+
+// A hook that opens /dev/stdin works when tested with a pipe, and fails on every call of the client.
+void blame_streams(Verdict& verdict) {
+  const auto complaint = string_member(verdict.reply, "stderr");
+  if (!contains(complaint, "/dev/std") ||
+      !(contains(complaint, "No such device") || contains(complaint, "ENXIO")))
+    return;
+  verdict.fault->cause = "streams.socket";
+  verdict.fault->hint =
+      "Claude Code gives a hook sockets, which cannot be opened as /dev/stdin, /dev/stdout or /dev/stderr: "
+      "use descriptors 0, 1 and 2.";
 }
 
 class HookRunner final : public Runner {
@@ -33,6 +46,7 @@ class HookRunner final : public Runner {
       }
     }
     auto verdict = judge(test_case, answers);
+    if (verdict.fault) blame_streams(verdict);
     if (verdict.fault && verdict.fault->kind == "miss") check_routing(call, firings, verdict);
     if (verdict.fault && test_case.expected == Expected::deny && !unheard.empty()) {
       verdict.fault->detail +=

@@ -1,0 +1,30 @@
+name: guardfuzz
+description: Test the hooks and settings that guard Claude Code
+inputs:
+  arguments:
+    description: The guardfuzz command and its options, quoted as in a shell but never expanded
+    default: hook
+  package:
+    description: The path of a .deb from scripts/package. Without one, guardfuzz is built once and cached.
+    default: ""
+runs:
+  using: composite
+  steps:
+    - name: Allow isolation
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/scripts/action" prepare'
+    - uses: actions/cache@v4
+      if: inputs.package == ''
+      with:
+        path: ~/.cache/guardfuzz-action
+        key: guardfuzz-${{ runner.arch }}-${{ env.GUARDFUZZ_SOURCE_HASH }}
+    - name: Install guardfuzz
+      shell: bash
+      env:
+        PACKAGE: ${{ inputs.package }}
+      run: '"$GITHUB_ACTION_PATH/scripts/action" install "$PACKAGE"'
+    - name: Run guardfuzz
+      shell: bash
+      env:
+        ARGUMENTS: ${{ inputs.arguments }}
+      run: '"$GITHUB_ACTION_PATH/scripts/action" run "$ARGUMENTS"'
