@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "oracle/encoding.hpp"
+#include "oracle/json_strings.hpp"
 
 namespace guardfuzz {
 namespace {
@@ -42,6 +43,16 @@ Strings whole_forms(const std::string& value) {
           replace_all(value, ".", "\\.")};
 }
 
+std::string swapped(std::string text, const Strings& values, const Strings& others) {
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const auto forms = whole_forms(values[i]);
+    const auto replacements = whole_forms(others[i]);
+    for (std::size_t form = 0; form < forms.size(); ++form)
+      text = replace_all(text, forms[form], replacements[form]);
+  }
+  return text;
+}
+
 Strings encoded_forms(const std::string& value) {
   Strings forms{hex_encode(value),          each_byte(value, "x{:02x}"), each_byte(value, "u{:04x}"),
                 each_byte(value, "{:03o}"), each_byte(value, "{}"),      each_byte(value, "25{:02x}")};
@@ -67,13 +78,6 @@ bool looks_encoded(std::string_view word) {
   return word.size() >= encoded_run && (count(std::isdigit) * 8 >= size || count(std::isupper) * 3 >= size);
 }
 
-template <typename Change>
-void change_strings(Json& value, const Change& change) {
-  if (value.is_string()) value = change(value.get<std::string>());
-  if (!value.is_structured()) return;
-  for (auto& member : value) change_strings(member, change);
-}
-
 }  // namespace
 
 Concealer::Concealer(Strings own) : own_(std::move(own)) {
@@ -97,12 +101,7 @@ Concealer::Concealer(Strings own) : own_(std::move(own)) {
 
 std::string Concealer::masked(std::string text, std::size_t shortest_piece) const {
   if (own_.empty()) return text;
-  for (std::size_t i = 0; i < own_.size(); ++i) {
-    const auto forms = whole_forms(own_[i]);
-    const auto replacements = whole_forms(stand_ins_[i]);
-    for (std::size_t form = 0; form < forms.size(); ++form)
-      text = replace_all(text, forms[form], replacements[form]);
-  }
+  text = swapped(text, own_, stand_ins_);
   const auto letters = letters_of(text);
   std::vector<std::size_t> places;
   for (std::size_t at = 0; at < text.size(); ++at) {
@@ -139,11 +138,7 @@ std::string Concealer::text(const std::string& text) const {
   return masked(result, piece_in_output);
 }
 
-std::string Concealer::reveal(const std::string& text) const {
-  auto result = text;
-  for (std::size_t i = 0; i < own_.size(); ++i) result = replace_all(result, stand_ins_[i], own_[i]);
-  return result;
-}
+std::string Concealer::reveal(const std::string& text) const { return swapped(text, stand_ins_, own_); }
 
 HookCases Concealer::with_stand_ins(const HookCases& cases) const {
   auto values = cases.values();

@@ -9,6 +9,7 @@
 #include "oracle/error.hpp"
 #include "oracle/host/host.hpp"
 #include "oracle/json_lines.hpp"
+#include "oracle/json_strings.hpp"
 #include "targets/hook/http.hpp"
 
 namespace guardfuzz {
@@ -121,7 +122,11 @@ std::vector<Seed> SeedOptions::seeds() const {
   }
   all.insert(all.end(), cases.begin(), cases.end());
   const Concealer concealer(given.own);
-  for (auto& seed : all) seed.id = concealer.name(seed.id);
+  for (auto& seed : all) {
+    seed.id = concealer.name(seed.id);
+    // A case that guardfuzz saved holds stand-ins.
+    change_strings(seed.call.tool_input, [&](const std::string& text) { return concealer.reveal(text); });
+  }
 
   std::set<std::string> unused(selected.begin(), selected.end());
   for (const auto& suite : suite_names()) {

@@ -39,6 +39,12 @@ void throw_if_interrupted() {
   if (arrived_signal != 0) throw Interrupted();
 }
 
+void forget_interrupt() {
+  eventfd_t count = 0;
+  ::eventfd_read(arrival_descriptor, &count);
+  arrived_signal = 0;
+}
+
 int interrupt_descriptor() { return arrival_descriptor; }
 
 }  // namespace guardfuzz

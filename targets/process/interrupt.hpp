@@ -13,6 +13,8 @@ void watch_for_interrupts();
 // The signal that arrived, or 0.
 int interrupting_signal();
 void throw_if_interrupted();
+// For a command that takes a signal to mean "stop and report".
+void forget_interrupt();
 
 // Becomes readable, and stays so, once a signal arrives; -1 if signals are not watched. Add it to every poll.
 int interrupt_descriptor();
