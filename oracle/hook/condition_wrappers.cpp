@@ -12,10 +12,10 @@ namespace if_wrappers {
 // These are the client's limits, not the programs' own: it does not know `nice -n5`, for one.
 struct Wrapper {
   std::string_view name;
-  std::string_view valued;      // options that take the next word
-  std::string_view plain = "";  // a pattern for the other options that the client knows
-  std::size_t operands = 0;     // before the command
-  std::string_view script;      // the option whose value is a command line
+  std::string_view valued;   // options that take the next word
+  std::string_view plain;    // a pattern for the other options that the client knows
+  std::size_t operands = 0;  // before the command
+  std::string_view script;   // the option whose value is a command line
 };
 
 constexpr auto wrappers = std::to_array<Wrapper>({

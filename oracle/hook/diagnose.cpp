@@ -197,7 +197,7 @@ std::optional<IgnoredDeny> diagnose(const Handler& handler, const Observation& o
   if (stops_call(outcome)) return std::nullopt;
   const bool exited = observation.ending == Observation::Ending::exited;
   if (handler.async || announces_async(observation.out)) {
-    if (!(exited && observation.code == 2) && !spells_deny(observation.out)) return std::nullopt;
+    if ((!exited || observation.code != 2) && !spells_deny(observation.out)) return std::nullopt;
     return ignored("async", "Claude Code does not wait for an async hook, so its answer decides nothing.",
                    handler.async ? "Remove `async` and `asyncRewake` from the handler."
                                  : "Do not print \"async\":true.");

@@ -32,7 +32,8 @@ std::string unmet_type(const Json& value, const SchemaField& field) {
     case text:
       return unless(value.is_string(), "a string");
     case filled_text:
-      return unless(value.is_string() && value != "", "a string with text in it");
+      return unless(value.is_string() && !value.get_ref<const std::string&>().empty(),
+                    "a string with text in it");
     case url:
       return unless(value.is_string() && is_absolute_url(value), "a URL");
     case choice:

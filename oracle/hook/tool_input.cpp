@@ -108,7 +108,7 @@ std::string file_refusal(const std::string& tool, const Json& input, const std::
   if (path.find('\0') != std::string::npos) return "the path holds a NUL";
   if (tool == "Read") {
     if (js_search(
-            R"(^/(dev/(zero|u?random|full|tty|console|std(in|out|err)|fd/[012])|proc/.*/(environ|fd/[012]))$)",
+            R"(^/(dev/(zero|u?random|full|tty|console|std(in|out|err)|fd/[012])|proc/.*/(environ|cmdline|fd/[012]))$)",
             path)) {
       return "Read refuses device and process files";
     }
@@ -178,6 +178,8 @@ SentCall as_sent(const ToolCall& call, const std::string& home, const std::strin
   if (!refusal.empty()) return {.refusal = refusal};
   if (tool == "WebSearch" && string_member(input, "query").size() < 2)
     return {.refusal = "the query is too short"};
+  if (tool == "WebFetch" && js_search(R"(\\u[0-9A-Fa-f]{4})", string_member(input, "url")))
+    return {.refusal = "the URL holds a \\uXXXX escape"};
   tool_input::normalize(tool, input, home, cwd);
   if (input.contains("file_path")) refusal = tool_input::file_refusal(tool, input, home);
   if (tool == "Write" && input["file_path"] == cwd) refusal = "the path is a folder";

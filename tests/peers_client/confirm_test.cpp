@@ -54,7 +54,11 @@ TEST(Confirm, HoldsTheCallWhateverTheHooksDo) {
 
 TEST(Confirm, MarksTheFindingsOfAHookRun) {
   const Workspace workspace;
-  const fs::path hook = workspace.write("guard.sh",
+  // The hook's folder is shown in the sandbox, but the client must not load the settings beside it.
+  for (const char* file : {".claude/settings.json", "../.claude/settings.json"}) {
+    workspace.write(file, R"({"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":"exit 2"}]}]}})");
+  }
+  const fs::path hook = workspace.write(".claude/hooks/guard.sh",
                                         "#!/bin/sh\ncase $(cat) in\n*'terraform '*) exit 2;;\n"
                                         R"(*shred*) echo '{"decision":"deny"}';; esac)");
   const Json report = workspace.report({"hook", "--confirm-with", pinned_client(), "--level", "seeds",
