@@ -9,7 +9,7 @@ list(TRANSFORM check_sources REPLACE ".*/(.*)\\.cpp" "\\1" OUTPUT_VARIABLE names
 list(TRANSFORM names REPLACE "(.+)" "FUZZ_TARGET(\\1)\n" OUTPUT_VARIABLE rows)
 list(JOIN rows "" rows)
 file(CONFIGURE OUTPUT fuzz_targets.inc CONTENT "@rows@" @ONLY)
-target_sources(fuzz_tests PRIVATE ${check_sources})
+target_sources(fuzz_tests PRIVATE ${check_sources} ${PROJECT_SOURCE_DIR}/examples/clusterfuzzlite/guard_fuzzer.cpp)
 target_include_directories(fuzz_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(fuzz_tests PRIVATE Boost::url)
 
@@ -20,9 +20,12 @@ endif()
 # The fuzzers get their own copy of the parsers, so that coverage counters slow down no other program.
 add_library(fuzzed_parsers STATIC ${check_sources})
 set_source_files_properties(${check_sources} PROPERTIES UNITY_GROUP checks)
-foreach(pattern oracle/*.cpp targets/reference/hook/*.cpp targets/reference/proxy/requests.cpp
-                targets/reference/proxy/rewrite.cpp targets/proxy/http_reader.cpp)
+set(patterns oracle/*.cpp targets/reference/hook/*.cpp targets/reference/proxy/requests.cpp
+    targets/reference/proxy/rewrite.cpp targets/proxy/http_reader.cpp targets/files.cpp generators/hook/seeds.cpp
+    harness/baseline.cpp)
+foreach(pattern IN LISTS patterns)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${pattern})
+  list(FILTER sources EXCLUDE REGEX "/oracle/(lint|proxy)/")
   target_sources(fuzzed_parsers PRIVATE ${sources})
   string(REGEX MATCH "^[a-z]+" layer ${pattern})
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${layer})
@@ -30,7 +33,8 @@ endforeach()
 set_target_properties(fuzzed_parsers PROPERTIES UNITY_BUILD_MODE GROUP)
 target_include_directories(fuzzed_parsers PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_options(fuzzed_parsers PUBLIC -fsanitize=fuzzer-no-link)
-target_link_libraries(fuzzed_parsers PRIVATE nlohmann_json::nlohmann_json fmt::fmt Boost::url PkgConfig::pcre2 PkgConfig::idn2)
+target_link_libraries(fuzzed_parsers PRIVATE nlohmann_json::nlohmann_json fmt::fmt-header-only guardfuzz::corpus
+                      Boost::url PkgConfig::pcre2 PkgConfig::idn2)
 
 add_custom_target(fuzzers)
 foreach(name IN LISTS names)

@@ -1,0 +1,8 @@
+cmake_minimum_required(VERSION 3.25)
+project(guard_fuzzer LANGUAGES CXX)
+
+add_subdirectory(${GUARDFUZZ_SOURCE} guardfuzz EXCLUDE_FROM_ALL)
+
+# Add your guard's sources here.
+add_executable(guard_fuzzer guard_fuzzer.cpp guard.cpp)
+target_link_libraries(guard_fuzzer PRIVATE guardfuzz::generators $ENV{LIB_FUZZING_ENGINE})
