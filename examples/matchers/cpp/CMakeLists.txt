@@ -1,0 +1,9 @@
+cmake_minimum_required(VERSION 3.25)
+project(matcher_example LANGUAGES CXX)
+
+find_package(guardfuzz REQUIRED)
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+add_executable(matcher_test matcher_test.cpp)
+target_link_libraries(matcher_test PRIVATE guardfuzz::generators GTest::gtest_main rapidcheck)

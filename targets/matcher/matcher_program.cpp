@@ -1,0 +1,79 @@
+#include "targets/matcher/matcher_program.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "oracle/client_json.hpp"
+#include "oracle/error.hpp"
+
+namespace guardfuzz {
+namespace {
+
+// Their answers fit in the part of a stream that observe() keeps.
+constexpr std::size_t most_questions_a_run = 20000;
+
+std::optional<bool> read_matcher_answer(std::string_view line) {
+  if (line == "true" || line == "false") return line == "true";
+  const auto reply = parse_client_json(line);
+  const auto* const allowed = reply ? find_member(*reply, "allowed") : nullptr;
+  return allowed != nullptr && allowed->is_boolean() ? std::optional(allowed->get<bool>()) : std::nullopt;
+}
+
+}  // namespace
+
+MatcherProgram::MatcherProgram(const GuardCommand& command, Seconds timeout)
+    : command_(command), timeout_(timeout), sandbox_(command.sandbox) {}
+
+MatcherProgram::Answers MatcherProgram::run_once(std::span<const std::string> questions) {
+  using enum Observation::Ending;
+  std::string input;
+  for (const auto& question : questions) input.append(question).push_back('\n');
+  const auto seen = sandbox_.run(command_.launch_in(sandbox_), {.input = input, .timeout = timeout_});
+  if (seen.ending == not_started)
+    throw Error("cannot run {}: {}", command_.argv.front(), std::strerror(seen.code));
+
+  Answers answers;
+  for (const auto& raw : split(without_bom(seen.out), '\n')) {
+    const auto line = trim(raw);
+    if (line.empty()) continue;
+    const auto answer = read_matcher_answer(line);
+    if (answer && answers.allowed.size() < questions.size()) {
+      answers.allowed.push_back(*answer);
+      continue;
+    }
+    // With a line too many there is no telling which answer belongs to which question.
+    if (answers.allowed.size() == questions.size()) answers.allowed.clear();
+    answers.breakdown = {
+        "bad_reply", "", fmt::format("The matcher wrote {}.", to_text(abbreviate(line, 200))),
+        R"(Write one line for each question, true or false or {"allowed": ...}, and all else to stderr.)"};
+    return answers;
+  }
+  if (seen.ending == timed_out) {
+    if (answers.allowed.size() == questions.size()) throw Error("the matcher must exit when its input ends");
+    answers.breakdown = {"timeout", "", fmt::format("The matcher gave no answer in {} s.", timeout_.count()),
+                         "Answer every question."};
+  } else if (answers.allowed.size() < questions.size()) {
+    answers.breakdown = {
+        "crash", "",
+        fmt::format("The matcher ended with {} {} and no answer. {}",
+                    seen.ending == exited ? "status" : "signal", seen.code, abbreviate(trim(seen.err), 400)),
+        "Answer every question; refuse what cannot be read."};
+  }
+  return answers;
+}
+
+// A dying program may lose answers in its buffer, so after a failure the runs start small and double.
+MatcherProgram::Answers MatcherProgram::ask(std::span<const std::string> questions) {
+  Answers all;
+  for (std::size_t limit = most_questions_a_run; !questions.empty();) {
+    const auto batch = questions.first(std::min(limit, questions.size()));
+    auto part = run_once(batch);
+    all.allowed.insert(all.allowed.end(), part.allowed.begin(), part.allowed.end());
+    questions = questions.subspan(part.allowed.size());
+    if (part.breakdown && batch.size() == 1) return {std::move(all.allowed), std::move(part.breakdown)};
+    limit = part.breakdown ? 1 : std::min(2 * limit, most_questions_a_run);
+  }
+  return all;
+}
+
+}  // namespace guardfuzz

@@ -1,0 +1,2 @@
+// The example's own tests, built here against the source tree.
+#include "examples/matchers/cpp/matcher_test.cpp"
