@@ -90,7 +90,8 @@ NetworkPolicy::NetworkPolicy(const Settings& settings)
 const Setting* NetworkPolicy::dropper_of(const DomainEntry& entry) const {
   if (entry.list == ListKind::deny || entry.origin.scope() == Scope::managed) return nullptr;
   if (managed_only_ || !is_repository(entry.origin.scope())) return managed_only();
-  return strict_ && version_ >= since::strict_drops_project ? strict() : requirement_.get();
+  if (version_ < since::repository_hosts_dropped) return nullptr;
+  return strict_ ? strict() : requirement_.get();
 }
 
 Ruling NetworkPolicy::decide(const Connection& connection) const {

@@ -27,10 +27,9 @@ constexpr ClientVersion strict_allowlist{{2, 1, 219}};
 constexpr ClientVersion file_masks{{2, 1, 221}};
 constexpr ClientVersion entry_ports{{2, 1, 224}};
 constexpr ClientVersion bracketed_ipv6{{2, 1, 229}};
-// The earliest that it can be: 2.1.228 keeps a project's allow entries under strictAllowlist.
-constexpr ClientVersion strict_drops_project{{2, 1, 229}};
 constexpr ClientVersion command_hosts{{2, 1, 271}};
 constexpr ClientVersion resolved_address_check{{2, 1, 284}};
+constexpr ClientVersion repository_hosts_dropped{{2, 1, 285}};
 constexpr ClientVersion on_failure{{2, 1, 295}};
 constexpr ClientVersion hidden_credentials{{2, 1, 341}};
 }  // namespace since

@@ -74,6 +74,16 @@ TEST_F(Explain, FollowsModesAndPerCommandHosts) {
   EXPECT_EQ(decision({"docs.test:443", "--web-fetch", "--flag", "strict.json"}), "allow");
 }
 
+TEST_F(Explain, KeepsARepositorysHostsInOlderReleases) {
+  space_.write("project.json", R"({"sandbox": {"network": {"allowedDomains": ["z.test"]}}})");
+  space_.write("managed.json", R"({"sandbox": {"allowUnsandboxedCommands": false}})");
+  for (const auto& [version, expected] : {std::pair("2.1.284", "allow"), std::pair("2.1.285", "ask")}) {
+    EXPECT_EQ(decision({"z.test:1", "--project", "project.json", "--managed", "managed.json",
+                        "--claude-version", version}),
+              expected);
+  }
+}
+
 TEST_F(Explain, SaysWhatDontAskAgainSavesAndWhere) {
   EXPECT_EQ(ask({"[2001:db8::1]:80"})["dont_ask_again"],
             (Json{{"rule", "WebFetch(domain:[2001:db8::1])"}, {"scope", "local"}}));
