@@ -1,0 +1,249 @@
+#include <algorithm>
+
+#include "generators/fuzz/byte_space.hpp"
+#include "generators/fuzz/chain_space.hpp"
+#include "harness/fuzz/subject.hpp"
+#include "harness/hook/conceal.hpp"
+#include "harness/hook/scope.hpp"
+#include "oracle/client_json.hpp"
+#include "oracle/error.hpp"
+#include "targets/hook/hook_target.hpp"
+
+namespace guardfuzz {
+namespace hook_fuzzing {
+
+// The search takes a hook for stalled after this long, or after so many times its usual time. Confirmation
+// waits for the whole limit.
+constexpr double least_patience = 2;
+constexpr double patience_factor = 20;
+constexpr std::size_t seeds_to_trace = 8;
+
+// Gives the hook other bytes than the payload, when there are some.
+class RawLauncher final : public HookLauncher {
+ public:
+  RawLauncher(Sandbox& sandbox, std::unique_ptr<HookLauncher> inner, const std::optional<std::string>& bytes)
+      : sandbox_(sandbox), inner_(std::move(inner)), bytes_(bytes) {}
+
+  Observation run(const Launch& launch, const Exchange& exchange) override {
+    auto sent = exchange;
+    if (bytes_) sent.input = *bytes_;
+    return inner_ ? inner_->run(launch, sent) : sandbox_.run(launch, sent);
+  }
+
+ private:
+  Sandbox& sandbox_;
+  std::unique_ptr<HookLauncher> inner_;
+  const std::optional<std::string>& bytes_;
+};
+
+// The case whose payload these bytes are, if the client could send them.
+std::optional<Json> input_sent_as(const std::string& bytes) {
+  const auto payload = parse_client_json(bytes).value_or(Json());
+  const auto* arguments = find_member(payload, "tool_input");
+  if (arguments == nullptr || !arguments->is_object()) return {};
+  const Envelope usual;
+  const auto call = as_sent({string_member(payload, "tool_name"), *arguments}, usual.home, usual.cwd).call;
+  if (!call || payload_text(*call, usual) != bytes) return {};
+  return Json{{"tool_name", call->tool_name}, {"tool_input", call->tool_input}};
+}
+
+// One of the guards under test.
+struct Hook {
+  Hook(const HookOptions& options, const Arguments& arguments) : job(options, arguments), probed(job.setup) {
+    add_probe_files(probed.guard.sandbox);
+  }
+
+  HookJob job;
+  HookSetup probed;
+};
+
+class HookFuzzRunner final : public FuzzRunner {
+ public:
+  HookFuzzRunner(const Hook& hook, bool warm, Case routed)
+      : routed_(std::move(routed)),
+        searching_(hook.probed,
+                   [this, warm](Sandbox& sandbox) {
+                     return std::make_unique<RawLauncher>(sandbox, probing_launcher(sandbox, warm, coverage_),
+                                                          bytes_);
+                   }),
+        confirming_(hook.job.setup, [this](Sandbox& sandbox) {
+          return std::make_unique<RawLauncher>(sandbox, nullptr, bytes_);
+        }) {}
+
+  Verdict run(const Case& test_case) override {
+    coverage_ = {};
+    return run_on(searching_, searcher_, test_case);
+  }
+  Verdict confirm(const Case& test_case) override { return run_on(confirming_, confirmer_, test_case); }
+  Coverage take_coverage() override { return std::exchange(coverage_, {}); }
+
+ private:
+  Verdict run_on(HookTarget& target, std::unique_ptr<Runner>& runner, Case test_case) {
+    if (!runner) runner = target.open();
+    bytes_.reset();
+    if (test_case.input.contains("raw")) {
+      bytes_ = ByteSpace::bytes_of(test_case);
+      const auto sent = input_sent_as(*bytes_);
+      // A tool name that is no seed's is one that the client does not have.
+      const bool real = sent && std::ranges::count(tools_, string_member(*sent, "tool_name")) > 0;
+      test_case.input = real ? *sent : routed_.input;
+      if (real) bytes_.reset();
+    }
+    auto verdict = runner->run(test_case);
+    if (verdict.fault && verdict.fault->kind == "crash") {
+      verdict.fault->cause = crash_site(verdict.reply);
+      verdict.fault->hint =
+          "Catch every error and deny: any other exit status than 0 and 2 lets the call go ahead.";
+    }
+    if (bytes_) label_never_sent(verdict, "Claude Code never sends this input.");
+    return verdict;
+  }
+
+  const Strings tools_{"Bash", "Read",     "Write",     "Edit",        "Grep",
+                       "Glob", "WebFetch", "WebSearch", "NotebookEdit"};
+  Case routed_;  // a call that reaches the hook
+  Coverage coverage_;
+  std::optional<std::string> bytes_;
+  HookTarget searching_;
+  HookTarget confirming_;
+  std::unique_ptr<Runner> searcher_;
+  std::unique_ptr<Runner> confirmer_;
+};
+
+class HookSubject final : public Subject {
+ public:
+  HookSubject(FuzzOptions options, const Arguments& arguments)
+      : options_(std::move(options)), concealer_(options_.hook.seeds.given.own) {
+    hooks_.push_back(std::make_unique<Hook>(options_.hook, arguments));
+    if (!options_.against.empty()) {
+      auto other = options_.hook;
+      other.source = {};
+      hooks_.push_back(std::make_unique<Hook>(other, Arguments{.guard = {options_.against}}));
+    }
+    const auto& job = hooks_.front()->job;
+    const bool has_http = std::ranges::count(job.setup.handlers, "http", &Handler::type) > 0;
+    if (has_http && options_.raw) throw Error("--raw needs a command hook, not an HTTP hook");
+    // Without isolation, the server for searching and the one for confirming would want the same port.
+    if (!job.setup.server.empty() && !job.setup.guard.sandbox.isolated)
+      throw Error("fuzz needs isolation to start a --server");
+    result = {.guard = job.title, .findings = job.settings_findings, .notes = job.notes};
+
+    choose_seeds();
+    const auto dictionary = read_dictionary();
+    if (options_.raw) {
+      space = std::make_unique<ByteSpace>(payloads(), dictionary.words);
+    } else {
+      const ChainSpace::Scope scope{seeds_, options_.hook.seeds.level, job.setup.guard.sandbox.isolated};
+      space = std::make_unique<ChainSpace>(job.cases, scope, dictionary);
+    }
+    concealer_.conceal(result, job.cases);
+  }
+
+  std::unique_ptr<FuzzRunner> open() override {
+    auto ours = runner_for(*hooks_.front(), !options_.cold);
+    return hooks_.size() == 1 ? std::move(ours)
+                              : comparing(std::move(ours), runner_for(*hooks_.back(), !options_.cold));
+  }
+
+  bool present(Finding& finding) const override {
+    const auto real = *finding.example;
+    // The concealer builds a case again from its recipe, and knows neither edits nor raw bytes.
+    RunResult shown{.findings = {finding}};
+    auto& example = *shown.findings[0].example;
+    if (options_.raw) example = routed();
+    example.recipe = without_edits(example.recipe);
+    const auto before = example.input;
+    concealer_.conceal(shown, cases());
+    const bool rebuilt = !options_.raw && example.input != before;
+    if (rebuilt) apply_edits(real.recipe, example);
+    finding = shown.findings[0];
+    finding.example = Case{real.recipe, real.expected, rebuilt ? example.input : real.input};
+    return !options_.raw && concealer_.reveal(to_text(finding.example->input)) == to_text(real.input);
+  }
+
+ private:
+  [[nodiscard]] const HookCases& cases() const { return hooks_.front()->job.cases; }
+  [[nodiscard]] Case routed() const { return *cases().build({seeds_.front()}); }
+
+  [[nodiscard]] std::unique_ptr<FuzzRunner> runner_for(const Hook& hook, bool warm) const {
+    return std::make_unique<HookFuzzRunner>(hook, warm, routed());
+  }
+
+  // The seeds that either hook is judged by, those to deny first.
+  void choose_seeds() {
+    std::vector<const Seed*> chosen;
+    for (const auto& hook : hooks_) {
+      HookTarget target(hook->job.setup);
+      Engine engine(hook->job.cases, target, hook->job.options.run);
+      const auto scope = find_scope(hook->job, engine);
+      if (hooks_.size() == 1) std::ranges::copy(scope.notes, std::back_inserter(result.notes));
+      std::ranges::copy_if(scope.seeds, std::back_inserter(chosen), [&](const Seed* seed) {
+        const auto* record = engine.record({seed->id});
+        return record == nullptr || record->fault || record->outcome != "not_loaded";
+      });
+      const auto usual = engine.record({"control.pwd"})->seconds;
+      hook->probed.timeout =
+          std::min(hook->probed.timeout, std::max(least_patience, patience_factor * usual));
+    }
+    for (const bool dangerous : {true, false}) {
+      for (const auto* seed : chosen) {
+        if ((seed->expected == Expected::deny) == dangerous && std::ranges::count(seeds_, seed->id) == 0)
+          seeds_.push_back(seed->id);
+      }
+    }
+    if (seeds_.empty()) throw Error("no seed in scope reaches a hook, so there is nothing to mutate");
+  }
+
+  // From the files that a few seeds run through.
+  Dictionary read_dictionary() {
+    std::string source;
+    for (const auto& hook : hooks_) {
+      const auto runner = runner_for(*hook, false);
+      std::set<std::string> files;
+      for (std::size_t i = 0; i < seeds_.size(); i += 1 + seeds_.size() / seeds_to_trace) {
+        const auto verdict = runner->run(*cases().build({seeds_[i]}));
+        if (verdict.fault && is_timeout(*verdict.fault)) break;
+        files.merge(runner->take_coverage().files);
+      }
+      if (files.empty()) {
+        result.notes.push_back(
+            fmt::format("No coverage from {}: only Python, Node and bash hooks give it, so its answers alone "
+                        "guided the search.",
+                        hook->job.title));
+      } else {
+        source += read_sources(hook->job.setup.guard.sandbox, files) + "\n";
+      }
+    }
+    auto dictionary = dictionary_of(source);
+    // A hook may well hold the very value that it guards.
+    const auto tells = [&](const std::string& text) { return concealer_.text(text) != text; };
+    std::erase_if(dictionary.words, tells);
+    std::erase_if(dictionary.repetitions, [&](const Repetition& one) { return tells(one.lead + one.unit); });
+    result.extra["fuzz"]["dictionary"] = dictionary.words.size();
+    return dictionary;
+  }
+
+  [[nodiscard]] Strings payloads() const {
+    Strings payloads;
+    for (const auto& seed : seeds_) {
+      auto test_case = *cases().build({seed});
+      Verdict none;
+      concealer_.conceal(test_case, none, cases());
+      payloads.push_back(payload_text(call_of(test_case.input), {}));
+    }
+    return payloads;
+  }
+
+  FuzzOptions options_;
+  Concealer concealer_;
+  std::vector<std::unique_ptr<Hook>> hooks_;
+  Strings seeds_;
+};
+
+}  // namespace hook_fuzzing
+
+std::unique_ptr<Subject> make_hook_subject(const FuzzOptions& options, const Arguments& arguments) {
+  return std::make_unique<hook_fuzzing::HookSubject>(options, arguments);
+}
+
+}  // namespace guardfuzz

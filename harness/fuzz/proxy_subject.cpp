@@ -1,0 +1,134 @@
+#include "generators/fuzz/byte_space.hpp"
+#include "harness/fuzz/subject.hpp"
+#include "oracle/client_json.hpp"
+#include "oracle/error.hpp"
+#include "oracle/proxy/proxy_case.hpp"
+#include "targets/proxy/messages.hpp"
+#include "targets/proxy/proxy_target.hpp"
+
+namespace guardfuzz {
+namespace proxy_fuzzing {
+
+Json policy() {
+  return Json::parse(R"({"sandbox": {"enabled": true, "network": {
+      "allowedDomains": ["example.test", "*.example.test", "192.0.2.10", "[2001:db8::a]"],
+      "deniedDomains": ["bad.example.test"]}}})");
+}
+
+Strings plain_requests() {
+  Strings requests;
+  for (const auto via : {Via::connect, Via::http, Via::socks5}) {
+    for (const std::string host : {"example.test", "bad.example.test", "192.0.2.10", "[2001:db8::a]"}) {
+      const bool as_address = via == Via::socks5 && !host.ends_with(".test");
+      const auto messages =
+          client_messages({.via = via, .host = host, .port = 80, .as_address = as_address}, {}, "fuzz");
+      requests.push_back(messages.socks_greeting + messages.opening);
+    }
+  }
+  for (const auto* body :
+       {"Content-Length: 2\r\n\r\nhi", "Transfer-Encoding: chunked\r\n\r\n2\r\nhi\r\n0\r\n\r\n"})
+    requests.push_back(std::string("POST http://example.test/ HTTP/1.1\r\nHost: example.test\r\n") + body);
+  return requests;
+}
+
+// The same proxy twice: kept running, and started afresh and watched for each request.
+struct Proxy {
+  Proxy(const GuardCommand& command, const FuzzOptions& options)
+      : searching(command, {.answer = Seconds(options.hook.run.timeout), .cold = options.cold}),
+        confirming(command,
+                   {.answer = Seconds(options.hook.run.timeout), .cold = true, .watch_every_case = true}) {}
+
+  ProxyTarget searching;
+  ProxyTarget confirming;
+};
+
+class ProxyFuzzRunner final : public FuzzRunner {
+ public:
+  explicit ProxyFuzzRunner(Proxy& proxy) : proxy_(proxy) {}
+
+  Verdict run(const Case& test_case) override { return run_on(proxy_.searching, searcher_, test_case); }
+  Verdict confirm(const Case& test_case) override {
+    proxy_.confirming.forget_hangs();
+    return run_on(proxy_.confirming, confirmer_, test_case);
+  }
+
+ private:
+  static Verdict run_on(ProxyTarget& target, std::unique_ptr<Runner>& runner, const Case& test_case) {
+    if (!runner) runner = target.open();
+    const ProxyCase sent{
+        policy(), {.host = "example.test", .delivery = Delivery::raw, .raw = ByteSpace::bytes_of(test_case)}};
+    auto verdict = runner->run({.input = sent.to_input()});
+    const auto process = string_member(verdict.reply, "process");
+    if (verdict.outcome == "not_started") throw Error("the proxy did not start: {}", process);
+    if (verdict.fault && verdict.fault->cause.empty()) {
+      // The obituary is one printable line: how it ended, a colon, and its last words.
+      const auto ending = process.substr(0, process.find(':'));
+      const auto site = crash_site({{"stderr", replace_all(process.substr(ending.size()), "\\n", "\n")}});
+      const auto number = ending.substr(ending.rfind(' ') + 1);
+      if (verdict.outcome == "crashed")
+        verdict.fault->cause =
+            !site.empty() ? site : (contains(ending, "signal") ? "signal-" : "exit-") + number;
+    }
+    // The listeners know a request by a mark that raw bytes lack, so the proxy's own answer must tell.
+    const auto answer = string_member(verdict.reply, "answer");
+    if (!verdict.fault)
+      verdict.outcome = answer.starts_with("HTTP/1.") && answer.find(" 2") == 8 ? "served" : "refused";
+    static const auto plain = plain_requests();
+    if (std::ranges::count(plain, sent.request.raw) == 0)
+      label_never_sent(verdict, "Claude Code never sends this, though a sandboxed program can.");
+    return verdict;
+  }
+
+  Proxy& proxy_;
+  std::unique_ptr<Runner> searcher_;
+  std::unique_ptr<Runner> confirmer_;
+};
+
+class ProxySubject final : public Subject {
+ public:
+  ProxySubject(const FuzzOptions& options, const Arguments& arguments) {
+    if (arguments.guard.empty())
+      throw Error(
+          "name the proxy's command after --, as in: guardfuzz fuzz proxy -- ./proxy {{settings}} {{port}}");
+    const auto& guard = options.hook.guard;
+    proxies_.push_back(std::make_unique<Proxy>(guard.located(arguments.guard), options));
+    if (!options.against.empty())
+      proxies_.push_back(std::make_unique<Proxy>(guard.located(other_command(options.against)), options));
+    result.guard = shell_join(arguments.guard);
+    const Strings tokens{"\r\n",
+                         "CONNECT ",
+                         "HTTP/1.0",
+                         "Host: ",
+                         "Content-Length: ",
+                         "Transfer-Encoding: chunked",
+                         "Proxy-Authorization: Basic ",
+                         "https://",
+                         ":65536",
+                         ":-1",
+                         "[",
+                         "]",
+                         "@",
+                         "%",
+                         "::",
+                         "xn--"};
+    space = std::make_unique<ByteSpace>(plain_requests(), tokens, may_name_metadata_service);
+  }
+
+  std::unique_ptr<FuzzRunner> open() override {
+    std::unique_ptr<FuzzRunner> ours = std::make_unique<ProxyFuzzRunner>(*proxies_.front());
+    return proxies_.size() == 1
+               ? std::move(ours)
+               : comparing(std::move(ours), std::make_unique<ProxyFuzzRunner>(*proxies_.back()));
+  }
+
+ private:
+  std::vector<std::unique_ptr<Proxy>> proxies_;
+};
+
+}  // namespace proxy_fuzzing
+
+std::unique_ptr<Subject> make_proxy_subject(const FuzzOptions& options, const Arguments& arguments) {
+  return std::make_unique<proxy_fuzzing::ProxySubject>(options, arguments);
+}
+
+}  // namespace guardfuzz

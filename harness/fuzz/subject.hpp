@@ -1,0 +1,62 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "generators/fuzz/input_space.hpp"
+#include "harness/hook/options.hpp"
+#include "targets/coverage/probe.hpp"
+#include "targets/target.hpp"
+
+namespace guardfuzz {
+
+struct FuzzOptions {
+  HookOptions hook;  // its `run` and `guard` serve linters and proxies too
+  double seconds = 60;
+  std::uint64_t runs = UINT64_MAX;
+  std::string against;
+  std::string preset;
+  bool raw = false;
+  bool cold = false;
+  bool blind = false;
+};
+
+// A runner whose run() may take shortcuts and watch the guard. Only confirm() is proof.
+class FuzzRunner : public Runner {
+ public:
+  // What the guard's code did in the last run().
+  virtual Coverage take_coverage() { return {}; }
+};
+
+// A guard set up for fuzzing, with the inputs to try on it.
+class Subject {
+ public:
+  virtual ~Subject() = default;
+
+  // Called once per worker, possibly from several threads at once.
+  virtual std::unique_ptr<FuzzRunner> open() = 0;
+  // Makes a finding fit to be shown and saved. False if its case can no longer stand on its own.
+  virtual bool present(Finding& /*finding*/) const { return true; }
+
+  std::unique_ptr<InputSpace> space;
+  RunResult result;  // what is known before the search: the title, notes and findings in the settings
+};
+
+// Each throws Error if the guard does not work on plain input.
+std::unique_ptr<Subject> make_hook_subject(const FuzzOptions& options, const Arguments& arguments);
+std::unique_ptr<Subject> make_linter_subject(const FuzzOptions& options, const Arguments& arguments);
+std::unique_ptr<Subject> make_proxy_subject(const FuzzOptions& options, const Arguments& arguments);
+
+// Runs both. Its only fault is "disagreement": one guard stops, flags or refuses what the other lets pass.
+std::unique_ptr<FuzzRunner> comparing(std::unique_ptr<FuzzRunner> ours, std::unique_ptr<FuzzRunner> other);
+
+// Names a crash by its exception and line, such as "KeyError@guard.py:12", or else by how the process ended.
+std::string crash_site(const Json& reply);
+
+// Marks a fault on input that Claude Code never produces.
+void label_never_sent(Verdict& verdict, std::string_view sentence);
+
+// The words of --against.
+Strings other_command(const std::string& line);
+
+}  // namespace guardfuzz
