@@ -132,8 +132,7 @@ void Baseline::apply(RunResult& result) const {
       result.notes.push_back(fmt::format(
           "New in this guardfuzz, and not failing until --update-baseline adopts it: {}.", finding.id));
     std::ranges::sort(finding.regressions);
-    if (!finding.regressions.empty() &&
-        !std::ranges::binary_search(finding.regressions, finding.example->recipe.id())) {
+    if (!finding.regressions.empty() && known.contains(finding.kind + ":" + finding.example->recipe.id())) {
       finding.replay = replay_for(finding, finding.regressions.front());
     }
   }

@@ -31,11 +31,10 @@ std::string junit_report(const RunResult& result) {
   for (const auto& finding : result.findings) {
     auto mark = add_test(finding.kind, finding.location && !finding.example ? finding.id : finding.cause)
                     .append_child(finding.fails() ? "failure" : "skipped");
-    set(mark, "message",
-        finding.fails() ? finding.detail : fmt::format("{} ({})", finding.detail, extent_of(finding)));
-    if (!finding.fails()) continue;
-    set(mark, "type", finding.kind);
     mark.text() = account_of(finding).c_str();
+    if (!finding.fails()) continue;
+    set(mark, "message", finding.detail);
+    set(mark, "type", finding.kind);
     ++failures;
   }
   std::map<std::string_view, bool> clean;

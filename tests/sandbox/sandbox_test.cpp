@@ -9,6 +9,7 @@
 #include <csignal>
 
 #include "targets/sandbox/layout.hpp"
+#include "tests/support/hooks.hpp"
 #include "tests/support/support.hpp"
 
 namespace guardfuzz {
@@ -19,16 +20,6 @@ using ::testing::HasSubstr;
 
 Observation shell_in(Sandbox& sandbox, const std::string& script, Exchange exchange = {}) {
   return sandbox.run(sandbox.launch({"bash", "-c", script}), exchange);
-}
-
-bool is_running(const std::string& marker) {
-  return std::ranges::any_of(entries_of("/proc"), [&](const fs::path& process) {
-    try {
-      return contains(read_file(process / "cmdline"), marker);
-    } catch (const std::exception&) {
-      return false;
-    }
-  });
 }
 
 class AnySandbox : public ::testing::TestWithParam<bool> {
@@ -77,7 +68,7 @@ TEST_P(AnySandbox, EndsHangsAndStrays) {
       shell_in(sandbox, "trap '' TERM; setsid sleep " + marker + " & wait", {.timeout = Seconds(0.3)}).ending,
       Ending::timed_out);
   EXPECT_TRUE(shell_in(sandbox, "setsid sleep " + marker + " &").streams_left_open);
-  EXPECT_FALSE(is_running(marker));
+  EXPECT_FALSE(testing::is_running(marker));
 }
 
 TEST_P(AnySandbox, KeepsLastingProcesses) {

@@ -1,5 +1,6 @@
 #include "tests/support/support.hpp"
 
+#include "oracle/client_json.hpp"
 #include "oracle/error.hpp"
 
 namespace guardfuzz::testing {
@@ -17,7 +18,7 @@ fs::path peer_path(const fs::path& relative) {
 std::vector<Json> read_json_lines(const fs::path& path) {
   std::vector<Json> rows;
   for (const auto& line : split(read_file(path), '\n')) {
-    if (!line.empty()) rows.push_back(Json::parse(line));
+    if (!line.empty()) rows.push_back(parse_client_json(line).value());
   }
   return rows;
 }
