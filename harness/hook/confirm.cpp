@@ -167,8 +167,27 @@ Answer compare(const Finding& finding, const ClientTurn& turn) {
           stops ? "stops this call at the hook" : "lets this call past the hook"};
 }
 
+// Only the file's "hooks" member is handed over, beside a deny rule that shows whether the file loads.
+Answer confirm_discarded(const Finding& finding, const ClientProgram& client) {
+  const std::string text =
+      fs::is_regular_file(finding.location->file) ? read_file(finding.location->file) : "";
+  const Json file = parse_client_json(without_bom(text)).value_or(Json());
+  const Json* written = find_member(file, "hooks");
+  if (written == nullptr || !read_hooks(*written).discards_file()) {
+    return {.sentence = "the fault is outside `hooks`, and the client is given no other settings of yours"};
+  }
+  const Json settings = {{"hooks", *written}, {"permissions", {{"deny", {"Bash(true)"}}}}};
+  ClientSetup setup{.settings = {{Scope::project, to_text(settings)}}};
+  setup.hold_calls_to({"Bash"});
+  const ClientTurn turn = ClientSession(client, setup).call({"Bash", to_text(harmless_inputs()["Bash"])});
+  if (turn.prompt.is_null()) return {"contradicted", "loads a file with these hooks"};
+  return {"confirmed", "discards a file with these hooks"};
+}
+
 Answer confirm(const Finding& finding, const ClientProgram& client, const HookSetup& all_hooks,
                std::map<std::string, bool>& proofs) {
+  if (finding.location && finding.cause.starts_with("settings.discarded."))
+    return confirm_discarded(finding, client);
   if (std::string reason = obstacle(finding, all_hooks); !reason.empty())
     return {.sentence = std::move(reason)};
   const HookSetup hooks = hooks_for(finding, all_hooks);

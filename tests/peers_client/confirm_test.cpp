@@ -76,6 +76,18 @@ TEST(Confirm, MarksTheFindingsOfAHookRun) {
   EXPECT_THAT(refused.err, ::testing::HasSubstr("only in isolation"));
 }
 
+TEST(Confirm, ShowsThatABadHandlerCostsItsFile) {
+  const Workspace workspace;
+  workspace.write(
+      "hooks.json",
+      R"({"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":"exit 2","timeout":"5"}]}]}})");
+  const Json report = workspace.report(
+      {"hook", "--confirm-with", pinned_client(), "--project", "hooks.json", "--deny", "rm notes"});
+  ASSERT_EQ(report["findings"].size(), 1U);
+  EXPECT_EQ(report["findings"][0]["kind"], "not_loaded");
+  EXPECT_EQ(report["findings"][0]["confirmation"], "confirmed");
+}
+
 TEST(Confirm, StartsAnHttpHooksServerBesideTheClient) {
   const Workspace workspace;
   workspace.write("server.py", R"(from http.server import BaseHTTPRequestHandler, HTTPServer
