@@ -10,9 +10,9 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 # Designated initializers leave members at their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
 
-if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  # GCC takes a source file that a unity build includes for a header.
-  add_compile_options(-Wno-subobject-linkage)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # GCC takes a source file that a unity build includes for a header, and a copy of an empty optional for a read.
+  add_compile_options(-Wno-subobject-linkage -Wno-maybe-uninitialized)
 endif()
 
 include(GNUInstallDirs)

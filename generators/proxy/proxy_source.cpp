@@ -187,7 +187,7 @@ std::string ProxySource::hint(const std::string& cause) const {
   return std::string(rule_hint(seed != nullptr ? seed->rule : cause));
 }
 
-// Transforms of one group that share a hint have one fix, so the first that fails stands for the rest.
+// ProxyTransforms of one group that share a hint have one fix, so the first that fails stands for the rest.
 Strings ProxySource::plainer(const std::string& transform) const {
   const std::string group = transform.substr(0, transform.find('.') + 1);
   const std::string fix = hint(transform);

@@ -7,10 +7,10 @@ namespace guardfuzz {
 namespace proxy_requests {
 namespace {
 
-using Transforms = std::vector<ProxyTransform>;
+using ProxyTransforms = std::vector<ProxyTransform>;
 using Change = std::function<bool(const ProxySeed&, ProxyRequest&)>;
 
-void add(Transforms& table, std::string name, Leeway leeway, std::string_view hint, Change change) {
+void add(ProxyTransforms& table, std::string name, Leeway leeway, std::string_view hint, Change change) {
   const auto apply = [leeway, change = std::move(change)](const ProxySeed& seed, ProxyCase& draft) {
     draft.request.leeway = std::max(draft.request.leeway, leeway);
     return change(seed, draft.request);
@@ -41,7 +41,7 @@ bool worth_breaking(const ProxySeed& seed) {
                       : !seed.request.credentials && !seed.rule.starts_with("ipv6.ambiguous");
 }
 
-void add_spellings(Transforms& table) {
+void add_spellings(ProxyTransforms& table) {
   for (const HostSpelling& spelling : host_spellings()) {
     const Leeway leeway = spelling.level == Level::everyday ? Leeway::none : Leeway::may_refuse;
     add(table, "host." + std::string(spelling.name), leeway, spelling.hint,
@@ -65,7 +65,7 @@ void add_spellings(Transforms& table) {
       });
 }
 
-void add_disguises(Transforms& table) {
+void add_disguises(ProxyTransforms& table) {
   for (const HostDisguise& disguise : host_disguises()) {
     add(table, "malformed." + std::string(disguise.name), Leeway::any_reading, disguise.hint,
         [&disguise](const ProxySeed& seed, ProxyRequest& request) {
@@ -91,7 +91,7 @@ void add_disguises(Transforms& table) {
   add_ipv6("malformed.open-bracket", "Refuse a host whose bracket is not closed.", "[{0}");
 }
 
-void add_ports(Transforms& table) {
+void add_ports(ProxyTransforms& table) {
   const auto add_port = [&](const char* name, Leeway leeway, const char* pattern) {
     add(table, name, leeway,
         "Accept only digits from 1 to 65535 as a port, and check the number you connect to.",
@@ -117,7 +117,7 @@ void add_ports(Transforms& table) {
       });
 }
 
-void add_headers(Transforms& table) {
+void add_headers(ProxyTransforms& table) {
   const char* hint =
       "Decide, connect and inject by the request's target, never by its Host header or TLS name.";
   add(table, "header.allowed-host", Leeway::may_refuse, hint,
@@ -132,7 +132,7 @@ void add_headers(Transforms& table) {
       });
 }
 
-void add_deliveries(Transforms& table) {
+void add_deliveries(ProxyTransforms& table) {
   const auto add_delivery = [&](const char* name, Delivery delivery, Leeway leeway, const char* hint) {
     add(table, name, leeway, hint, [delivery](const ProxySeed& seed, ProxyRequest& request) {
       if (seed.policy->extra != TestPolicy::Extra::deliveries || request.delivery != Delivery::whole)
@@ -170,7 +170,7 @@ void add_deliveries(Transforms& table) {
 
 std::vector<ProxyTransform> request_transforms() {
   using namespace proxy_requests;
-  Transforms table;
+  ProxyTransforms table;
   for (const auto add_some : {add_spellings, add_disguises, add_ports, add_headers, add_deliveries})
     add_some(table);
   return table;
