@@ -4,6 +4,7 @@
 
 const fs = require("node:fs");
 const Module = require("node:module");
+const v8 = require("node:v8");
 const { builtin } = require("./builtins.cjs");
 const { Loader } = require("./modules.cjs");
 const { takeOverProcess, rememberProcess } = require("./process.cjs");
@@ -101,4 +102,6 @@ async function serve() {
 
 if (!isPlainLaunch()) quit();
 leaveNoTrace();
+// Each case makes the hook's functions and classes anew, so optimized code would only be thrown away.
+v8.setFlagsFromString("--no-opt --no-maglev --no-flush-bytecode --no-parallel-scavenge");
 Reflect.set(Module, "runMain", () => serve().catch(quit));

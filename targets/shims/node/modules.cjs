@@ -35,6 +35,10 @@ function isEsModule(file) {
   return ending === ".mjs" || (ending !== ".cjs" && packageType(path.dirname(file)) === "module");
 }
 
+// Whether the file is as it was before any case ran, so that it need not be read again.
+/** @param {string} file */
+const isUnchanged = (file) => fs.statSync(file).ctimeMs < performance.timeOrigin;
+
 /** @param {string} identifier @param {any} exports @returns {EsModule} */
 function asEsModule(identifier, exports) {
   const names = Object.keys(exports ?? {}).filter((name) => name !== "default");
@@ -67,6 +71,10 @@ class Loader {
       if (format !== "commonjs") giveUp("requires an ES module or TypeScript");
       return loader.#runCommon(this, source, file);
     };
+    intercept(Module._extensions, ".js", (call, [module, file]) => {
+      const source = this.#compiled.get(file)?.source;
+      return source !== undefined && isUnchanged(file) ? this.#runCommon(module, source, file) : call(module, file);
+    });
     intercept(Module, "_load", (call, args) =>
       Module.isBuiltin(args[0]) ? builtin(args[0].replace(/^node:/, ""), () => call(...args)) : call(...args),
     );
@@ -148,7 +156,8 @@ class Loader {
     return living().once(identifier, () => {
       const filename = url.fileURLToPath(identifier);
       if (!isEsModule(filename)) return asEsModule(identifier, Module._load(filename, null, false));
-      const source = fs.readFileSync(filename, "utf8");
+      const known = isUnchanged(filename) ? this.#compiled.get(identifier)?.source : undefined;
+      const source = known ?? fs.readFileSync(filename, "utf8");
       const { text, cachedData } = this.#compileOnce(identifier, source, () => this.#compileFully(source, filename));
       return new SourceTextModule(text, {
         identifier,
