@@ -58,7 +58,7 @@ async function serve() {
   const probe = fs.readFileSync(0);
   const { default: meta } = await import("./meta.mjs");
   const plugin = require(`${__dirname}/plugin.cjs`);
-  const loader = new Loader(meta, plugin.instrument ?? ((/** @type {string} */ source) => source));
+  const loader = new Loader(meta, plugin);
   const restoreProcess = rememberProcess();
   let served = 0;
 

@@ -56,13 +56,14 @@ function asEsModule(identifier, exports) {
 class Loader {
   /** @type {Map<string, {source: string, compiled: any}>} */
   #compiled = new Map();
-  #builtinModule = remembered((name) => asEsModule(name, Module._load(name)));
   #resolver = remembered((parent) => remembered((specifier) => this.meta.resolve(specifier, parent)));
 
-  /** @param {any} meta @param {(source: string, file: string) => string} instrument */
-  constructor(meta, instrument) {
+  /** @param {any} meta @param {{instrument?: (source: string, file: string) => string, begin?: unknown}} plugin */
+  constructor(meta, plugin) {
     this.meta = meta;
-    this.instrument = instrument;
+    this.instrument = plugin.instrument ?? ((/** @type {string} */ source) => source);
+    // V8 counts no calls in code that comes from a cache.
+    this.mayCache = !plugin.begin;
     this.entry = Module._findPath(process.argv[1], null, true);
     this.entryUrl = url.pathToFileURL(this.entry).href;
     const loader = this;
@@ -152,8 +153,8 @@ class Loader {
   /** @param {string} specifier @param {string} parent @returns {EsModule} */
   #find(specifier, parent) {
     const identifier = this.#resolver(parent)(specifier);
-    if (identifier.startsWith("node:")) return this.#builtinModule(identifier);
     return living().once(identifier, () => {
+      if (identifier.startsWith("node:")) return asEsModule(identifier, Module._load(identifier));
       const filename = url.fileURLToPath(identifier);
       if (!isEsModule(filename)) return asEsModule(identifier, Module._load(filename, null, false));
       const known = isUnchanged(filename) ? this.#compiled.get(identifier)?.source : undefined;
@@ -178,6 +179,8 @@ class Loader {
   /** @param {string} source @param {string} filename */
   #compileFully(source, filename) {
     const text = this.instrument(source, filename);
+    // Node 20 loses the way back to us for import() in cached code.
+    if (!this.mayCache || /\bimport\s*\(/.test(text)) return { text };
     /** @type {any} */
     let module;
     v8.setFlagsFromString("--no-lazy");

@@ -79,7 +79,7 @@ class Server:
             exec(compile(file.read(), "<plugin>", "exec", dont_inherit=True), self.plugin)
         self.compiled: dict[tuple[str, bytes], CodeType] = {}
         self.lessons: list[dict[str, str]] = []
-        self.report = os.memfd_create("report")
+        self.report = os.open(os.path.join(FOLDER, "report"), os.O_RDWR | os.O_CREAT)
         self.script: CodeType | None = None
         self.warnings = ""
         self.directory = os.getcwd()
