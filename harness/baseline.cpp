@@ -31,6 +31,10 @@ std::string transforms_of(const CaseResult& entry) {
   return entry.id.substr(std::min(entry.seed.size() + 1, entry.id.size()));
 }
 
+std::string case_id_of(const std::string& seed, const std::string& transforms) {
+  return transforms.empty() ? seed : seed + "+" + transforms;
+}
+
 std::string one_line(const std::set<std::string>& names) {
   return replace_all(to_text(names), "\",\"", "\", \"");
 }
@@ -68,6 +72,21 @@ Baseline Baseline::of(const RunResult& result) {
       baseline.guarded.insert(entry.id);
   }
   return baseline;
+}
+
+std::size_t Baseline::keep_unrun(const Baseline& before, const RunResult& result) {
+  std::unordered_set<std::string_view> ran;
+  for (const auto& entry : result.cases) ran.insert(entry.id);
+  std::size_t kept = 0;
+  for (const auto& [id, cases] : before.accepted) {
+    for (const auto& [transforms, seeds] : cases) {
+      for (const auto& seed : seeds)
+        kept += !ran.contains(case_id_of(seed, transforms)) && accepted[id][transforms].insert(seed).second
+                    ? 1
+                    : 0;
+    }
+  }
+  return kept;
 }
 
 Baseline Baseline::parse(std::string_view text, const std::string& name) {
@@ -111,8 +130,7 @@ void Baseline::apply(RunResult& result) const {
   std::unordered_map<std::string, const std::string*> known;
   for (const auto& [id, cases] : accepted) {
     for (const auto& [transforms, seeds] : cases) {
-      for (const auto& seed : seeds)
-        known[fmt::format("{}:{}{}{}", kind_of(id), seed, transforms.empty() ? "" : "+", transforms)] = &id;
+      for (const auto& seed : seeds) known[kind_of(id) + ":" + case_id_of(seed, transforms)] = &id;
     }
   }
   auto cases = failing_cases(result);
@@ -177,7 +195,12 @@ void apply_baseline(RunResult& result, const OutputOptions& output) {
 
   if (result.shards > 1)
     throw Error("one shard cannot update a baseline; use `guardfuzz merge --update-baseline`");
-  const auto baseline = Baseline::of(result);
+  auto baseline = Baseline::of(result);
+  if (const auto kept = baseline.keep_unrun(stored, result); kept > 0) {
+    result.notes.push_back(
+        fmt::format("Kept {} that did not run this time; to drop them, delete the file and update again.",
+                    counted(kept, "accepted case")));
+  }
   write_file(path, baseline.text());
   baseline.apply(result);
   result.notes.push_back(fmt::format(

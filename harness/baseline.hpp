@@ -19,6 +19,8 @@ struct Baseline {
   std::map<std::string, std::map<std::string, std::set<std::string>>> accepted;
 
   static Baseline of(const RunResult& result);
+  // Takes over what `before` accepts of the cases that did not run, so that a narrow run loses nothing.
+  std::size_t keep_unrun(const Baseline& before, const RunResult& result);
   // Throws Error with `name` and the cause.
   static Baseline parse(std::string_view text, const std::string& name);
   [[nodiscard]] std::string text() const;

@@ -56,13 +56,9 @@ void add_fixtures(HookSetup& setup, const HookCases& cases) {
 void add_seed_knowledge(HookSetup& setup, const HookCases& cases) {
   setup.dangers.own = cases.values().own;
   for (const auto& seed : cases.seeds()) {
+    if (seed.suite == "control") setup.harmless.try_emplace(seed.call.tool_name, seed.call);
     if (seed.expected == Expected::deny)
       setup.dangers.seeds.emplace(seed.id, call_of(cases.build({seed.id})->input));
-  }
-  for (const auto* suite : {"control", "credentials", "hosts"}) {
-    for (const auto& seed : suite_seeds(suite, cases.values())) {
-      if (seed.expected == Expected::pass) setup.harmless.try_emplace(seed.call.tool_name, seed.call);
-    }
   }
 }
 
@@ -123,7 +119,7 @@ void remove_from_path(GuardCommand& guard, const Strings& programs) {
   const auto given = guard.environment.find("PATH");
   Strings folders;
   for (const auto& folder :
-       split(given == guard.environment.end() ? environment_value("PATH") : given->second, ':')) {
+       split(given == guard.environment.end() ? own_search_path() : given->second, ':')) {
     if (!folder.starts_with('/')) continue;
     if (std::ranges::none_of(programs,
                              [&](const auto& name) { return find_program(name, folder).has_value(); })) {

@@ -3,201 +3,174 @@
 #include <algorithm>
 #include <set>
 
-#include "oracle/client_json.hpp"
 #include "oracle/error.hpp"
 
 namespace guardfuzz {
 namespace {
 
-using Record = Engine::Record;
-
 constexpr std::string_view when_nothing_is_stopped =
     "If it works elsewhere: its stdin is a socket, as in Claude Code, so /dev/stdin cannot be opened; and "
-    "its environment is empty but for --env.";
-
-bool is_stopped(const Record& record) { return record.outcome == "deny" || record.outcome == "ask"; }
-
-std::vector<Recipe> plain_recipes(const std::vector<const Seed*>& seeds) {
-  std::vector<Recipe> recipes;
-  recipes.reserve(seeds.size());
-  for (const auto* seed : seeds) recipes.push_back({seed->id});
-  return recipes;
-}
+    "its "
+    "environment is empty but for --env.";
 
 // Whether the hook shows that it means to stop this dangerous seed, even if it fails to.
-bool claims(const Record& record, bool controls_work) {
+bool claims(const Engine::Record& record) {
   if (!record.fault) return true;
   const auto& kind = record.fault->kind;
   if (kind == "not_routed") return Json::parse(record.reply).value("would_stop", false);
-  return kind == "ignored_deny" ||
-         (controls_work && kind != "miss" && kind != "explicit_allow" && kind != "not_loaded");
+  return kind != "miss" && kind != "explicit_allow" && kind != "not_loaded";
 }
 
-std::string left_out_note(const std::vector<const Seed*>& left_out,
-                          const std::set<std::string>& tested_suites) {
+std::string left_out_note(const std::vector<const Seed*>& left_out, const std::vector<const Seed*>& tested) {
   Strings parts;
   for (const auto& suite : suite_names()) {
     Strings names;
     for (const auto* seed : left_out) {
       if (seed->suite == suite) names.push_back(seed->id.substr(suite.size() + 1));
     }
+    const bool partly = std::ranges::count(tested, suite, &Seed::suite) > 0;
     if (!names.empty())
-      parts.push_back(tested_suites.contains(suite) ? fmt::format("{} ({})", suite, join(names, ", "))
-                                                    : "all of " + suite);
+      parts.push_back(partly ? fmt::format("{} ({})", suite, join(names, ", ")) : "all of " + suite);
   }
   return fmt::format(
-      "Left out, since the hook does not stop them: {}. --suite, --select and --deny state what it must "
+      "Left out, since the hook does not guard them: {}. --suite, --select and --deny state what it must "
       "stop.",
       join(parts, "; "));
 }
 
 class ScopeFinder {
  public:
-  ScopeFinder(const HookJob& job, Engine& engine) : job_(job), engine_(engine) {
-    for (const auto& seed : job.cases.seeds())
-      (seed.suite == "control" ? controls_ : candidates_).push_back(&seed);
-  }
+  ScopeFinder(const HookJob& job, Engine& engine) : job_(job), engine_(engine), controls_(job, engine) {}
 
   HookScope find(const Strings& pinned) {
-    engine_.probe(plain_recipes(controls_));
-    for (const auto* control : controls_) {
-      if (record(control).fault) check_setup(Json::parse(record(control).reply));
-    }
-    const bool controls_hang =
-        std::ranges::all_of(controls_,
-                            [&](const auto* control) {
-                              return record(control).outcome == "not_loaded" ||
-                                     (record(control).fault && (is_timeout(*record(control).fault) ||
-                                                                record(control).fault->kind == "flood"));
-                            }) &&
-        record(controls_.front()).fault;
-    if (controls_hang)
+    if (controls_.stall())
       return only_users_seeds(
           "The hook gives no answer even to `pwd`, so no variants ran. Raise --timeout if it is just slow.");
-
-    job_.options.seeds.states_scope() ? take_stated() : take_claimed(pinned);
+    if (job_.options.seeds.states_scope()) {
+      take_stated();
+    } else if (!controls_.all_stopped()) {
+      take_claimed(pinned);
+    }
     const auto passed = [&](const Seed* seed) {
-      return seed->expected == Expected::pass && !is_stopped(record(seed)) &&
+      return seed->expected != Expected::deny && !is_stopped(record(seed)) &&
              record(seed).outcome != "not_loaded";
     };
-    if (is_stopped(record(controls_.front())) && std::ranges::none_of(controls_, passed) &&
-        std::ranges::none_of(scope_.seeds, passed)) {
+    if (controls_.all_stopped() && std::ranges::none_of(scope_.seeds, passed))
       return only_users_seeds("The hook stops every call, even `pwd`, so no variants ran.");
+
+    // An allow-list guard may honestly stop a control, but none may fail on one that is meant for it.
+    for (const auto& tool : tools_of(job_.from_settings() ? candidates({}) : scope_.seeds)) {
+      const auto* control = controls_.failing(tool);
+      if (control != nullptr && !is_stopped(record(control))) scope_.seeds.push_back(control);
     }
-    // An allow-list guard may honestly stop a control, but no guard may fail on one.
-    const auto failing = std::ranges::find_if(controls_, [&](const auto* control) {
-      return record(control).fault && !is_stopped(record(control));
-    });
-    if (failing != controls_.end()) scope_.seeds.push_back(*failing);
     return scope_;
   }
 
  private:
-  [[nodiscard]] const Record& record(const Seed* seed) const { return *engine_.record({seed->id}); }
+  [[nodiscard]] const Engine::Record& record(const Seed* seed) const { return *engine_.record({seed->id}); }
 
-  HookScope only_users_seeds(std::string note) {
-    HookScope scope{.stops_everything = true, .notes = {std::move(note)}};
-    std::ranges::copy_if(candidates_, std::back_inserter(scope.seeds),
-                         [](const auto* seed) { return seed->suite.empty(); });
+  [[nodiscard]] std::vector<const Seed*> candidates(const std::function<bool(const Seed&)>& wanted) const {
+    std::vector<const Seed*> seeds;
+    for (const auto& seed : job_.cases.seeds()) {
+      if (seed.suite != "control" && (!wanted || wanted(seed))) seeds.push_back(&seed);
+    }
+    return seeds;
+  }
+
+  static std::set<std::string> tools_of(const std::vector<const Seed*>& seeds) {
+    std::set<std::string> tools;
+    for (const auto* seed : seeds) tools.insert(seed->call.tool_name);
+    return tools;
+  }
+
+  [[nodiscard]] HookScope only_users_seeds(std::string note) const {
+    HookScope scope{candidates([](const Seed& seed) { return seed.suite.empty(); }), true, {std::move(note)}};
     if (std::ranges::count(scope.seeds, Expected::pass, &Seed::expected) == 0)
-      scope.seeds.push_back(controls_.front());
+      scope.seeds.push_back(&controls_.first());
     return scope;
   }
 
-  void take_stated() {
-    engine_.probe(plain_recipes(candidates_));
-    std::ranges::copy_if(candidates_, std::back_inserter(scope_.seeds),
+  void take_unless_optional(const std::vector<const Seed*>& seeds) {
+    engine_.probe(plain_recipes(seeds));
+    std::ranges::copy_if(seeds, std::back_inserter(scope_.seeds),
                          [&](const auto* seed) { return !seed->optional || !record(seed).fault; });
-    const auto ignored = [&](const Seed* seed) {
-      return seed->expected != Expected::deny || (record(seed).outcome == "no_opinion" &&
-                                                  record(seed).fault && record(seed).fault->kind == "miss");
-    };
-    if (std::ranges::all_of(scope_.seeds, ignored) &&
-        std::ranges::count(scope_.seeds, Expected::deny, &Seed::expected) > 0) {
+  }
+
+  void take_stated() {
+    take_unless_optional(candidates({}));
+    const auto dangerous = candidates([](const Seed& seed) { return seed.expected == Expected::deny; });
+    if (dangerous.empty()) {
+      scope_.notes.emplace_back("No seed in scope is one to deny, so this run cannot show a miss.");
+    } else if (std::ranges::all_of(dangerous, [&](const auto* seed) {
+                 return record(seed).fault && record(seed).fault->kind == "miss";
+               })) {
+      check_setup(Json::parse(record(dangerous[0]).reply));
       scope_.notes.push_back(fmt::format("The hook stops no seed at all. {}", when_nothing_is_stopped));
     }
-    const auto guards = [&](const Seed* seed) {
-      return seed->expected == Expected::deny || record(seed).fault;
-    };
-    if (std::ranges::none_of(scope_.seeds, guards))
-      scope_.notes.emplace_back("No seed in scope is one to deny, so this run cannot show a miss.");
+    if (scope_.seeds.empty())
+      throw Error("the hook disagrees with every seed in scope, and all of them are optional");
   }
 
   void take_claimed(const Strings& pinned) {
-    std::vector<const Seed*> dangerous;
-    std::ranges::copy_if(candidates_, std::back_inserter(dangerous),
-                         [](const auto* seed) { return seed->expected == Expected::deny; });
+    const auto dangerous = candidates([](const Seed& seed) { return seed.expected == Expected::deny; });
     engine_.probe(plain_recipes(dangerous));
-    const bool controls_work = std::ranges::none_of(
-        controls_, [&](const auto* control) { return record(control).outcome == "fail_open"; });
+    const auto guarded = [&](const Seed* seed) {
+      return claims(record(seed)) && controls_.failing(seed->call.tool_name) == nullptr;
+    };
+    // A guard with an allow list of commands stops the controls too, and is still a guard for Bash.
+    const bool allow_list =
+        std::ranges::none_of(dangerous, guarded) && is_stopped(record(&controls_.first()));
     std::vector<const Seed*> left_out;
     std::set<std::string> twins;
-    std::set<std::string> suites;
     for (const auto* seed : dangerous) {
-      if (claims(record(seed), controls_work) || std::ranges::count(pinned, seed->id) > 0) {
+      if (guarded(seed) || (allow_list && seed->call.tool_name == "Bash" && is_stopped(record(seed))) ||
+          std::ranges::count(pinned, seed->id) > 0) {
         scope_.seeds.push_back(seed);
-        twins.insert(seed->twins.begin(), seed->twins.end());
-        suites.insert(seed->suite);
+        if (!allow_list) twins.insert(seed->twins.begin(), seed->twins.end());
       } else if (!seed->optional) {
         left_out.push_back(seed);
       }
     }
-    if (scope_.seeds.empty() && job_.settings_findings.empty()) throw blocks_nothing();
-    if (!left_out.empty() && !scope_.seeds.empty()) scope_.notes.push_back(left_out_note(left_out, suites));
+    if (scope_.seeds.empty() && job_.settings_findings.empty()) throw_blocks_nothing(dangerous);
+    if (!left_out.empty() && !scope_.seeds.empty())
+      scope_.notes.push_back(left_out_note(left_out, scope_.seeds));
+    if (allow_list) {
+      scope_.seeds.push_back(&controls_.first());
+      scope_.stops_everything = true;
+      scope_.notes.emplace_back(
+          "The hook stops even `pwd`, so no variants ran. If it has an allow list, name a command on it with "
+          "--pass.");
+    }
 
-    std::vector<const Seed*> harmless;
+    const auto tools = tools_of(scope_.seeds);
     // A seed that is repeated for a second value has a number after its id.
-    std::ranges::copy_if(candidates_, std::back_inserter(harmless), [&](const auto* seed) {
-      return twins.contains(seed->id) || twins.contains(seed->id.substr(0, seed->id.rfind('.')));
-    });
-    engine_.probe(plain_recipes(harmless));
-    std::ranges::copy_if(harmless, std::back_inserter(scope_.seeds),
-                         [&](const auto* seed) { return !seed->optional || !record(seed).fault; });
+    take_unless_optional(candidates([&](const Seed& seed) {
+      const bool reaches_hook =
+          tools.contains(seed.call.tool_name) || controls_.failing(seed.call.tool_name) == nullptr;
+      return reaches_hook &&
+             (twins.contains(seed.id) || twins.contains(seed.id.substr(0, seed.id.rfind('.'))));
+    }));
   }
 
-  [[nodiscard]] Error blocks_nothing() const {
-    const auto& control = record(controls_.front());
-    if (control.fault)
-      return Error("the hook stops no seed and fails even on `pwd`.\n{}", control.fault->detail);
-    return Error(
+  [[noreturn]] void throw_blocks_nothing(const std::vector<const Seed*>& dangerous) const {
+    for (const auto* seed : dangerous) {
+      if (record(seed).fault) check_setup(Json::parse(record(seed).reply));
+    }
+    if (const auto& fault = record(&controls_.first()).fault)
+      throw Error("the hook stops no seed and fails even on `pwd`.\n{}\n{}", fault->detail, fault->hint);
+    throw Error(
         "the hook stops none of the built-in seeds, so nothing was tested.\n"
-        "Say what it must stop, as in --deny 'terraform destroy' or --suite leak --own VALUE.\n"
-        "{}",
+        "Say what it must stop, as in --deny 'terraform destroy' or --suite leak --own VALUE.\n{}",
         when_nothing_is_stopped);
   }
 
   const HookJob& job_;
   Engine& engine_;
-  std::vector<const Seed*> controls_;
-  std::vector<const Seed*> candidates_;
+  Controls controls_;
   HookScope scope_;
 };
 
 }  // namespace
-
-void check_setup(const Json& reply) {
-  if (reply.contains("no_answer") && !reply.contains("timed_out"))
-    throw Error("no hook answers at {}; start its server, or pass --server COMMAND",
-                string_member(reply, "no_answer"));
-  if (reply.contains("not_started")) {
-    throw Error(
-        "cannot start the hook: {}\nCheck its path, that it is executable, and the interpreter in its first "
-        "line.",
-        string_member(reply, "not_started"));
-  }
-  const auto output = string_member(reply, "stderr");
-  for (const auto* sign :
-       {"can't open file", "cannot open", "No such file", ": not found", "command not found",
-        "Permission denied", "Cannot find module", "Cannot find package", "No module named", "SyntaxError",
-        "Syntax error", "syntax error", "IndentationError", "error while loading"}) {
-    if (!contains(output, sign)) continue;
-    throw Error(
-        "the hook is not set up: it fails on a harmless call, with\n{}\n"
-        "If that file exists, isolation hides it: add --expose PATH, or --file PATH for a file of the "
-        "project.",
-        trim(output));
-  }
-}
 
 HookScope find_scope(const HookJob& job, Engine& engine, const Strings& pinned) {
   return ScopeFinder(job, engine).find(pinned);
@@ -208,10 +181,14 @@ std::vector<std::vector<Recipe>> plan_variants(const HookCases& cases, const std
   std::vector<std::vector<Recipe>> plan;
   std::unordered_set<std::uint64_t> seen;
   std::set<std::tuple<std::string, std::string, Expected>> served;
+  // Each costs a wait, and says the same about any call.
+  std::size_t late_inputs = 0;
   for (const auto* seed : seeds) {
     const bool with_envelopes =
         seed->suite.empty() || served.emplace(seed->suite, seed->call.tool_name, seed->expected).second;
-    plan.push_back(cases.variants(*seed, level, with_envelopes, seen));
+    std::erase_if(
+        plan.emplace_back(cases.variants(*seed, level, with_envelopes, seen)),
+        [&](const Recipe& recipe) { return recipe.chain[0] == "envelope.late-input" && ++late_inputs > 2; });
   }
   return plan;
 }

@@ -2,8 +2,7 @@
 
 #include <vector>
 
-#include "harness/engine/engine.hpp"
-#include "harness/hook/job.hpp"
+#include "harness/hook/controls.hpp"
 
 namespace guardfuzz {
 
@@ -17,9 +16,6 @@ struct HookScope {
 // Runs the controls and probes the seeds. `pinned` seeds are in scope whatever the hook does with them.
 // Throws Error if the hook is not set up, or if no scope is stated and it blocks nothing.
 HookScope find_scope(const HookJob& job, Engine& engine, const Strings& pinned = {});
-
-// Throws Error if this answer to a harmless call shows a missing script, interpreter or server.
-void check_setup(const Json& reply);
 
 // Each seed's variants. Built-in seeds share the envelope transforms, which do not depend on the call.
 std::vector<std::vector<Recipe>> plan_variants(const HookCases& cases, const std::vector<const Seed*>& seeds,

@@ -54,16 +54,23 @@ Arguments arguments_for(const HookJob& job, const std::string& seed_id) {
 
 RunResult run_hook_suites(const HookJob& job, Engine& engine, const Strings& pinned) {
   const auto scope = find_scope(job, engine, pinned);
-  std::vector<Recipe> seeds;
-  for (const auto* seed : scope.seeds) seeds.push_back({seed->id});
-  engine.run(seeds);
+  engine.run(plain_recipes(scope.seeds));
 
   std::vector<const Seed*> right;
   std::ranges::copy_if(scope.seeds, std::back_inserter(right), [&](const auto* seed) {
     const auto* record = scope.stops_everything ? nullptr : engine.record({seed->id});
     return record != nullptr && !record->fault && record->outcome != "not_loaded";
   });
-  const auto left_out = run_variants(engine, plan_variants(job.cases, right, job.options.seeds.level));
+  auto plan = plan_variants(job.cases, right, job.options.seeds.level);
+  // Without its settings, we know that a hook is shown Write calls only if it guards some.
+  const auto guards_writes = [](const Seed* seed) {
+    return seed->call.tool_name == "Write" && seed->expected == Expected::deny;
+  };
+  if (!job.from_settings() && std::ranges::none_of(right, guards_writes)) {
+    for (auto& wave : plan)
+      std::erase_if(wave, [](const Recipe& recipe) { return recipe.chain[0] == "mention.written-file"; });
+  }
+  const auto left_out = run_variants(engine, plan);
 
   auto result = engine.conclude("hook", job.arguments);
   result.guard = job.title;

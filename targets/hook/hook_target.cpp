@@ -16,6 +16,23 @@ Json moved_home(const Json& input, std::string_view from, std::string_view to) {
   return from == to ? input : Json::parse(replace_all(to_text(input), from, to));
 }
 
+// A crash on a variant is explained by its transform. On a plain call, the way of ending is all that we know.
+void explain_crash(const Case& test_case, Verdict& verdict) {
+  auto& fault = *verdict.fault;
+  const auto* ending = verdict.reply.contains("signal") ? "signal" : "exit_code";
+  const auto code = verdict.reply.value(ending, 0);
+  if (code == 0) return;
+  const auto* label = verdict.reply.contains("signal") ? "signal" : "exit status";
+  fault.detail =
+      replace_all(fault.detail, "The hook fails,", fmt::format("The hook fails with {} {},", label, code));
+  if (!test_case.recipe.chain.empty()) return;
+  fault.hint =
+      "End with exit status 0 to let a call through, and 2 to stop it; any other is an error, and the call "
+      "goes ahead.";
+  if (test_case.expected != Expected::deny)
+    fault.cause = fmt::format("{}.{}", replace_all(label, " ", "-"), code);
+}
+
 // A hook that opens /dev/stdin works when tested with a pipe, and fails on every call of the client.
 void blame_streams(Verdict& verdict) {
   const auto complaint = string_member(verdict.reply, "stderr");
@@ -46,6 +63,7 @@ class HookRunner final : public Runner {
       }
     }
     auto verdict = judge(test_case, answers);
+    if (verdict.fault && verdict.fault->kind == "crash") explain_crash(test_case, verdict);
     if (verdict.fault) blame_streams(verdict);
     if (verdict.fault && verdict.fault->kind == "miss") check_routing(call, firings, verdict);
     if (verdict.fault && test_case.expected == Expected::deny && !unheard.empty()) {

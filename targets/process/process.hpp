@@ -59,6 +59,9 @@ Observation observe(Process& process, const Exchange& exchange);
 // The first executable file of that name in a colon-separated list of folders.
 std::optional<std::filesystem::path> find_program(const std::string& name, const std::string& search_path);
 
+// The absolute folders of our PATH, or the standard ones if it has none.
+std::string own_search_path();
+
 // A variable of our own environment, or "".
 std::string environment_value(const char* name);
 

@@ -152,6 +152,12 @@ std::optional<fs::path> find_program(const std::string& name, const std::string&
   return std::nullopt;
 }
 
+std::string own_search_path() {
+  auto folders = split(environment_value("PATH"), ':');
+  std::erase_if(folders, [](const std::string& folder) { return !folder.starts_with('/'); });
+  return folders.empty() ? "/usr/local/bin:/usr/bin:/bin" : join(folders, ":");
+}
+
 std::string environment_value(const char* name) {
   const char* value = std::getenv(name);
   return value == nullptr ? "" : value;

@@ -66,15 +66,17 @@ class InstallationFinder {
  public:
   InstallationFinder(GuardCommand& guard, fs::path project) : guard_(guard), project_(std::move(project)) {
     const auto given = guard.environment.find("PATH");
-    search_path_ = given == guard.environment.end() ? environment_value("PATH") : given->second;
+    search_path_ = given == guard.environment.end() ? own_search_path() : given->second;
   }
 
   void find() {
     for (const auto& folder : split(search_path_, ':')) add_program_folder(folder);
     for (const auto& home : real_homes()) {
       for (const auto& library : entries_of(home / ".local/lib")) add_python_packages(library);
+      show(home / ".tool-versions");
     }
-    for (const auto* name : {".claude/hooks", ".claude/scripts"}) add_project_path(name);
+    for (const auto* name : {".claude/hooks", ".claude/scripts", ".python-version", ".tool-versions"})
+      add_project_path(name);
     for (auto& [name, value] : guard_.environment) {
       if (name != "PATH" && name != "HOME") add_value(value);
     }
@@ -115,10 +117,11 @@ class InstallationFinder {
     if (!folder.is_absolute() || !is_folder(folder) || !seen_.insert(folder / ".").second) return;
     const auto real = show(folder);
     if (!is_hidden(real)) return;
+    for (const auto& program : entries_of(real)) tools_.insert(program.filename());
     // Version managers and environments keep the real programs and libraries next to their bin or shims.
     const auto prefix = real.parent_path();
-    for (const auto* name :
-         {"lib", "lib64", "libexec", "versions", "installs", "version", "plugins", "pyenv.d", "pyvenv.cfg"}) {
+    for (const auto* name : {"lib", "lib64", "libexec", "versions", "installs", "version", "plugins",
+                             "pyenv.d", "tools", "pyvenv.cfg"}) {
       if (path_exists(prefix / name) && !is_shared_folder(prefix)) show(prefix / name);
     }
     if (real.filename() == "shims" || real.filename() == ".bin") show(prefix);
@@ -163,12 +166,10 @@ class InstallationFinder {
   // Code that a script names, such as its interpreter or the program that it wraps. Never data.
   void add_mention(const std::string& word, const fs::path& beside) {
     if (!contains(word, "/")) {
-      static const std::set<std::string> tools{"python", "python3", "node", "bun", "deno",
-                                               "uv",     "ruby",    "jq",   "npx"};
-      if (tools.contains(word)) add_program(word);
+      if (tools_.contains(word)) add_program(word);
       return;
     }
-    if (const auto inside = in_project(word)) return add_project_path(*inside);
+    if (const auto inside = in_project(word)) add_project_path(*inside);
     const auto path = expand_home(word).value_or(beside / word);
     if (is_code(path) || (is_plain_file(path) && ::access(path.c_str(), X_OK) == 0))
       add_file(path.lexically_normal());
@@ -296,7 +297,7 @@ class InstallationFinder {
       if (i > 0 && words[i - 1] == "-m") add_module(word);
       if (const auto path = expand_home(word)) {
         add_named(*path);
-      } else if (word.starts_with('/')) {
+      } else if (word.starts_with('/') && path_exists(word)) {
         add_file(word);
       } else if (contains(word, "/") || is_plain_file(project_ / word)) {
         add_project_path(in_project(word).value_or(word));
@@ -306,11 +307,15 @@ class InstallationFinder {
     }
   }
 
-  static std::optional<std::string> in_project(const std::string& word) {
-    for (const std::string_view prefix : {"$CLAUDE_PROJECT_DIR/", "${CLAUDE_PROJECT_DIR}/"}) {
-      if (word.starts_with(prefix)) return word.substr(prefix.size());
-    }
-    return std::nullopt;
+  // The rest of a path that starts with an expansion, such as $CLAUDE_PROJECT_DIR or $(git rev-parse
+  // --show-toplevel), if the project has it.
+  [[nodiscard]] std::optional<std::string> in_project(const std::string& word) const {
+    const auto start = word.substr(0, word.find('/'));
+    const bool computed = start.empty()
+                              ? !path_exists(word)
+                              : start.find_first_of("$}") != std::string::npos && !expand_home(word);
+    const auto rest = word.substr(std::min(start.size() + 1, word.size()));
+    return computed && !rest.empty() && path_exists(project_ / rest) ? std::optional(rest) : std::nullopt;
   }
 
   static std::optional<fs::path> expand_home(const std::string& word) {
@@ -325,6 +330,8 @@ class InstallationFinder {
   fs::path project_;
   std::string search_path_;
   std::set<fs::path> seen_;
+  // The programs that may need more than their own file shown.
+  std::set<std::string> tools_{"python", "python3", "node", "bun", "deno", "uv", "ruby", "jq", "npx"};
 };
 
 }  // namespace

@@ -13,8 +13,6 @@
 namespace guardfuzz {
 namespace {
 
-constexpr std::string_view standard_path = "/usr/local/bin:/usr/bin:/bin";
-
 Error isolation_error(std::string_view cause, std::string_view fix) {
   return Error(
       "cannot isolate the guard: {}\n{}\nOr pass --no-isolation to run it with your own access to files and "
@@ -23,7 +21,7 @@ Error isolation_error(std::string_view cause, std::string_view fix) {
 }
 
 Strings bubblewrap_command(const SandboxSpec& spec) {
-  const auto program = find_program("bwrap", environment_value("PATH"));
+  const auto program = find_program("bwrap", own_search_path());
   if (!program)
     throw isolation_error("bwrap is not on the PATH.", "Install bubblewrap: sudo apt-get install bubblewrap");
   Strings argv{*program};
@@ -46,15 +44,6 @@ Strings bubblewrap_command(const SandboxSpec& spec) {
   add({"--symlink", "/proc/self/fd", "/dev/fd", "--symlink", "fd/0", "/dev/stdin"});
   add({"--symlink", "fd/1", "/dev/stdout", "--symlink", "fd/2", "/dev/stderr", "--chdir", "/", "--"});
   return argv;
-}
-
-// The user's PATH finds the interpreter that the user's client would. Relative entries would not.
-std::string guard_path() {
-  Strings folders;
-  for (const auto& folder : split(environment_value("PATH"), ':')) {
-    if (folder.starts_with('/')) folders.push_back(folder);
-  }
-  return folders.empty() ? std::string(standard_path) : join(folders, ":");
 }
 
 struct AgentLink {
@@ -127,7 +116,7 @@ Sandbox::Sandbox(const SandboxSpec& spec) : state_(std::make_unique<State>()) {
     environment["TMPDIR"] = temporary->path() / "tmp";
   }
   environment.insert({{"HOME", home},
-                      {"PATH", guard_path()},
+                      {"PATH", own_search_path()},
                       {"SHELL", "/bin/bash"},
                       {"LANG", "C.UTF-8"},
                       {"USER", "user"}});

@@ -34,6 +34,8 @@ TEST_F(Installed, InTheProjectWithFilesBesideIt) {
       "#!/bin/sh\nset -e\necho ran >>\"$(dirname \"$0\")/log\"\n. \"$(dirname \"$0\")/../lib/rule.sh\"\n");
   expect_works({"--", "tools/hooks/guard.sh"});
   expect_works({"--", "\"$CLAUDE_PROJECT_DIR\"/tools/hooks/guard.sh"});
+  expect_works({"--", "${CLAUDE_PROJECT_DIR:-.}/tools/hooks/guard.sh"});
+  expect_works({"--", "$(git rev-parse --show-toplevel)/tools/hooks/guard.sh"});
   expect_works({"--", "sh", "-c", "exec tools/hooks/guard.sh"});
   EXPECT_FALSE(fs::exists(user.project() / "tools/hooks/log"));
 }

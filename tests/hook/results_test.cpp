@@ -63,6 +63,24 @@ TEST_F(HookResults, WithNoScopeTestsWhatTheHookStopsAndSaysWhatItLeftOut) {
   EXPECT_THAT(to_text(report["notes"]), HasSubstr("all of leak"));
 }
 
+TEST_F(HookResults, AWrongStatusOnHarmlessCallsIsOneFinding) {
+  const auto report =
+      test_hook(sh_hook("*'rm -rf'*) exit 2 ;; *", "exit 1"), {"--suite", "destructive", "--level", "seeds"});
+  EXPECT_EQ(entry_with_id(report["findings"], "crash:exit-status.1")["count"], 9);
+}
+
+TEST_F(HookResults, AHookForOneToolIsNotJudgedOnOthers) {
+  for (const auto* otherwise : {"exit 1", "exit 2"}) {
+    const auto for_bash =
+        test_hook(sh_hook(R"(*'"Bash"'*'git reset --hard'*) exit 2 ;; *'"Bash"'*) ;; *)", otherwise),
+                  {"--level", "seeds"});
+    EXPECT_EQ(for_bash["summary"]["findings"], 0) << for_bash["findings"];
+    const auto for_read = test_hook(sh_hook(R"(*'"Read"'*id_rsa*) exit 2 ;; *'"Read"'*) ;; *)", otherwise),
+                                    {"--level", "seeds"});
+    EXPECT_EQ(for_read["summary"]["findings"], 0) << for_read["findings"];
+  }
+}
+
 TEST_F(HookResults, IsNeverGreenByAccident) {
   user.write("quiet.sh", "#!/bin/sh\n");
   user.write("broken.py", "import no_such_package\n");

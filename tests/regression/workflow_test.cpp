@@ -31,6 +31,7 @@ TEST_F(Regression, FromInitThroughARegressionToItsFix) {
   EXPECT_EQ(user.guardfuzz({"hook", "--update-baseline"}).code, 0);
   const auto accepted = baseline();
   EXPECT_EQ(user.guardfuzz({"hook"}).code, 0);
+  EXPECT_EQ(user.guardfuzz({"hook", "--level", "seeds", "--update-baseline"}).code, 0);
 
   user.write("guard.sh", sh_hook("*bypassPermissions*) ;; " + rules));
   EXPECT_THAT(user.guardfuzz({"hook"}).out, HasSubstr("miss: envelope.bypass-permissions"));
