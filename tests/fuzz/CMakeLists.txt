@@ -21,8 +21,9 @@ endif()
 add_library(fuzzed_parsers STATIC ${check_sources})
 set_source_files_properties(${check_sources} PROPERTIES UNITY_GROUP checks)
 set(patterns oracle/*.cpp targets/reference/hook/*.cpp targets/reference/proxy/requests.cpp
-    targets/reference/proxy/rewrite.cpp targets/proxy/http_reader.cpp targets/files.cpp generators/hook/seeds.cpp
-    harness/baseline.cpp)
+    targets/reference/proxy/rewrite.cpp targets/proxy/http_reader.cpp targets/files.cpp
+    targets/process/descriptor.cpp generators/hook/seeds.cpp
+    harness/baseline.cpp harness/cli/configuration_file.cpp)
 foreach(pattern IN LISTS patterns)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${pattern})
   list(FILTER sources EXCLUDE REGEX "/oracle/(lint|proxy)/")
@@ -34,7 +35,7 @@ set_target_properties(fuzzed_parsers PROPERTIES UNITY_BUILD_MODE GROUP)
 target_include_directories(fuzzed_parsers PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_options(fuzzed_parsers PUBLIC -fsanitize=fuzzer-no-link)
 target_link_libraries(fuzzed_parsers PRIVATE nlohmann_json::nlohmann_json fmt::fmt-header-only guardfuzz::corpus
-                      Boost::url PkgConfig::pcre2 PkgConfig::idn2)
+                      Boost::url tomlplusplus::tomlplusplus PkgConfig::pcre2 PkgConfig::idn2)
 
 add_custom_target(fuzzers)
 foreach(name IN LISTS names)
