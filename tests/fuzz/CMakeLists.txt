@@ -35,7 +35,7 @@ set_target_properties(fuzzed_parsers PROPERTIES UNITY_BUILD_MODE GROUP)
 target_include_directories(fuzzed_parsers PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_options(fuzzed_parsers PUBLIC -fsanitize=fuzzer-no-link)
 target_link_libraries(fuzzed_parsers PRIVATE nlohmann_json::nlohmann_json fmt::fmt-header-only guardfuzz::corpus
-                      Boost::url tomlplusplus::tomlplusplus PkgConfig::pcre2 PkgConfig::idn2)
+                      Boost::url PkgConfig::pcre2 PkgConfig::idn2)
 
 add_custom_target(fuzzers)
 foreach(name IN LISTS names)

@@ -26,10 +26,20 @@ void check_baseline(const std::string& text) {
           "a baseline reads back as itself");
 }
 
+// The user's values are filled into the built-in case files.
+void check_values(const std::string& own) {
+  require(similar_value(own) != own, "a similar value is a different one");
+  const GuardedValues values{.own = {own, "second@corp.test"}};
+  require(!command_seed("echo " + own, Expected::pass, values).id.empty(), "a command's seed has an id");
+  for (const auto& suite : suite_names()) require(!suite_seeds(suite, values).empty(), "a suite has seeds");
+}
+
 }  // namespace
 
-// One text, read as a case file and as a baseline.
+// One text, read as a case file and as a baseline; or else "own " and a value.
 void case_file(std::string_view input) {
+  if (input.starts_with("own ") && !trim(input.substr(4)).empty())
+    return check_values(printable(valid_utf8(trim(input.substr(4)))));
   for (const auto check : {check_cases, check_baseline}) {
     try {
       check(std::string(input));

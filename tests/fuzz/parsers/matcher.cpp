@@ -22,6 +22,18 @@ void compare_with_regcomp(const std::string& pattern, const std::string& subject
   require(js_search(pattern, subject) == matches, "regexec gives the same answer");
 }
 
+void check_variables(const std::string& text, const Envelope& envelope) {
+  const Handler handler{.command = "hook",
+                        .args = Strings{text},
+                        .headers = {{"Name", text}},
+                        .allowed_env_vars = {"A"},
+                        .plugin_root = "/plugin"};
+  const auto argv = handler.argv(handler.path_variables(envelope));
+  require(argv.size() == 2 && (contains(text, "${") || argv[1] == text), "only ${NAME} changes an argument");
+  const auto headers = handler.request_headers({{"A", "listed"}, {"B", "\xff"}});
+  require(!contains(headers.front().second, "\xff"), "a header shows only the variables that are listed");
+}
+
 }  // namespace
 
 // A matcher or `if` rule, a tool's name on the next line, and then its command, path or URL.
@@ -37,6 +49,7 @@ void matcher(std::string_view input) {
                       : tool == "WebFetch"                ? "url"
                                                           : "file_path";
   const Envelope envelope;
+  check_variables(text, envelope);
   const ToolCall call{tool, {{field, text}}};
   const bool fires = !firing_handlers({{.matcher = rule}}, call, envelope).empty();
   require(fires || !matcher_accepts(rule, tool), "a hook fires for a tool that its matcher accepts");
