@@ -1,0 +1,221 @@
+// Cases a second on real hooks, against one `sh -c` for each case, one after another.
+//   bench_hooks              the table
+//   bench_hooks --agreement  runs every case of the Python and Node hooks both ways, which takes minutes
+//   bench_hooks --small      the table on a few cases, to check the benchmark itself
+// Run as "bench_hooks --baseline LINE", it is the baseline's loop, inside a sandbox for want of a network.
+#include <fmt/core.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <iostream>
+
+#include "harness/engine/workers.hpp"
+#include "harness/hook/job.hpp"
+#include "oracle/error.hpp"
+#include "targets/hook/hook_target.hpp"
+#include "targets/warm/warm_launcher.hpp"
+#include "tests/support/support.hpp"
+
+namespace guardfuzz::testing {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Given = std::vector<std::pair<std::string, std::string>>;
+
+double seconds_since(Clock::time_point start) { return Seconds(Clock::now() - start).count(); }
+
+struct Subject {
+  std::string name;
+  Strings guard;
+  Given options;
+  bool warm = true;
+  std::size_t baseline_cases = 80;
+};
+
+constexpr std::string_view bash_hook = R"sh(#!/bin/bash
+command=$(jq -r '.tool_input.command // ""')
+if grep -qE 'git +(reset +--hard|push .*--force)' <<<"$command"; then
+  echo "blocked" >&2
+  exit 2
+fi
+)sh";
+
+std::vector<Subject> subjects(const Workspace& space) {
+  const std::string python = source_path("examples/hooks/typical_guard.py");
+  // Made up, in a shape that sensitive-canary knows, so that it takes on the leak suite.
+  const auto token = "ghp" + std::string("_Zq8rT3vLm9XbN4kYw7HcJ2dFs6PaE1uGo5Ri");
+  return {{"typical_guard.py", {python}},
+          {"cc-safety-net",
+           {peer_path("node_modules/.bin/cc-safety-net"), "hook", "--coding-cli"},
+           {{"env", "CC_SAFETY_NET_NO_UPDATE_CHECK=1"}}},
+          {"sensitive-canary",
+           {peer_path("node/bin/node"),
+            peer_path("node_modules/@coo-quack/sensitive-canary/dist/pre-tool-use-hook.js")},
+           {{"own", token}}},
+          {"bash and jq", {space.write("hook.sh", bash_hook)}, {}, false},
+          {"guardfuzz-ref hook", {built_program("guardfuzz-ref"), "hook"}, {}, false, 2000},
+          {"typical_guard.py --cold", {python}, {{"select", "destructive.git-*"}, {"cold", ""}}, false}};
+}
+
+Strings command_for(const Subject& subject, const Strings& more) {
+  Strings argv{built_program("guardfuzz"), "hook", "--report", "json=report.json"};
+  for (const auto& [name, value] : subject.options) {
+    argv.push_back("--" + name);
+    if (!value.empty()) argv.push_back(value);
+  }
+  argv.insert(argv.end(), more.begin(), more.end());
+  argv.emplace_back("--");
+  argv.insert(argv.end(), subject.guard.begin(), subject.guard.end());
+  return argv;
+}
+
+struct WholeRun {
+  Json report;
+  double seconds = 0;
+  std::string first_finding = "none";
+};
+
+WholeRun run_whole(const Workspace& space, const Strings& argv) {
+  WholeRun run;
+  const auto start = Clock::now();
+  const auto process = start_process({argv, space.environment, space.project()});
+  constexpr std::string_view announcement = "first finding";
+  std::array<char, announcement.size()> text{};
+  ::recv(process->err.get(), text.data(), text.size(), MSG_PEEK);
+  if (std::ranges::equal(text, announcement)) run.first_finding = fmt::format("{:.1f} s", seconds_since(start));
+  const auto seen = observe(*process, {.timeout = Seconds(3600)});
+  run.seconds = seconds_since(start);
+  if (seen.ending != Observation::Ending::exited || seen.code > 1)
+    throw Error("{} failed: {}", shell_join(argv), seen.err);
+  run.report = Json::parse(read_file(space.project() / "report.json"));
+  return run;
+}
+
+HookJob job_for(const Subject& subject) {
+  HookOptions options;
+  for (const auto& option : options.options()) {
+    for (const auto& [name, value] : subject.options) {
+      if (name == option.name) option.set(value);
+    }
+  }
+  return {options, {.guard = subject.guard}};
+}
+
+// Evenly spaced among those that the whole run had.
+std::vector<Case> sample_of(const HookJob& job, const Json& report, std::size_t most) {
+  const auto& all = report.at("cases");
+  std::vector<Case> cases;
+  const auto count = std::min(most, all.size());
+  cases.reserve(count);
+  for (std::size_t i = 0; i < count; ++i)
+    cases.push_back(job.cases.build(job.cases.recipe_of(all[i * all.size() / count]["id"])).value());
+  return cases;
+}
+
+void loop_over_payloads(const std::string& line) {
+  Strings payloads;
+  for (std::string payload; std::getline(std::cin, payload);) payloads.push_back(payload + "\n");
+  Launch launch{{"/bin/sh", "-c", line}};
+  for (char** variable = environ; *variable != nullptr; ++variable) {
+    const auto name = split(*variable, '=').at(0);
+    launch.environment[name] = environment_value(name.c_str());
+  }
+  // The first run fills the hook's own caches.
+  observe(*start_process(launch), {payloads.at(0)});
+  const auto start = Clock::now();
+  for (const auto& payload : payloads) {
+    if (const auto seen = observe(*start_process(launch), {payload}); seen.code != 0 && seen.code != 2)
+      throw Error("the hook failed: {}", seen.err);
+  }
+  fmt::print("{}", static_cast<double>(payloads.size()) / seconds_since(start));
+}
+
+double baseline_rate(const HookJob& job, const std::vector<Case>& cases) {
+  auto guard = job.setup.guard;
+  const auto self = fs::canonical("/proc/self/exe");
+  guard.sandbox.exposed.push_back(self);
+  guard.argv = {self, "--baseline", shell_join(job.arguments.guard)};
+  std::string payloads;
+  for (const auto& test_case : cases)
+    payloads += payload_body(call_of(test_case.input), envelope_of(test_case.input)) + "\n";
+  Sandbox sandbox(guard.sandbox);
+  const auto seen = sandbox.run(guard.launch_in(sandbox), {payloads, Seconds(600)});
+  if (seen.code != 0) throw Error("the baseline failed: {}", seen.err);
+  return std::stod(seen.out);
+}
+
+// As `fuzz` runs them: interpreters that have started, and no cold checks.
+double steady_rate(const HookJob& job, std::vector<Case> cases) {
+  std::erase_if(cases, [](const Case& test_case) {
+    return std::ranges::any_of(test_case.recipe.chain, [](const auto& link) { return find_transform(link)->timing; });
+  });
+  HookTarget target(job.setup, [](Sandbox& sandbox) { return std::make_unique<WarmLauncher>(sandbox); });
+  Workers workers(target, job.options.run.jobs);
+  const auto run = [&](Runner& runner, std::size_t index) { runner.run(cases[index]); };
+  workers.for_each(cases.size(), run);
+  const auto start = Clock::now();
+  workers.for_each(cases.size(), run);
+  return static_cast<double>(cases.size()) / seconds_since(start);
+}
+
+void print_row(const Workspace& space, const Subject& subject, bool small) {
+  const auto whole = run_whole(space, command_for(subject, {}));
+  const auto job = job_for(subject);
+  const double baseline = baseline_rate(job, sample_of(job, whole.report, small ? 3 : subject.baseline_cases));
+  const auto against = [&](double rate) { return fmt::format("{:.0f}/s, {:.1f}x", rate, rate / baseline); };
+  const auto& latency = whole.report.at("latency");
+  const std::size_t cases = whole.report["summary"]["cases"];
+  fmt::print("| {} | {} | {} | {:.1f}/s | {} | {} | {} | {}, {}, {} ms |\n", subject.name, cases,
+             to_text(latency["runs"]), baseline, against(static_cast<double>(cases) / whole.seconds),
+             subject.warm ? against(steady_rate(job, sample_of(job, whole.report, 1000))) : "",
+             whole.first_finding, to_text(latency["median_ms"]), to_text(latency["p99_ms"]),
+             to_text(latency["slowest_ms"]));
+}
+
+void print_agreement(const Workspace& space, const Subject& subject) {
+  // More than one random seed, where one gives too few cases.
+  std::size_t compared = 0;
+  for (int seed = 1; compared < 3000; ++seed) {
+    fs::remove(space.project() / "baseline.json");
+    const Strings both_ways{"--baseline", "baseline.json", "--update-baseline", "--seed", std::to_string(seed)};
+    const auto execution = run_whole(space, command_for(subject, both_ways)).report.at("execution");
+    if (execution["checked_cold"] == 0) throw Error("{}: {}", subject.name, to_text(execution));
+    compared += execution["checked_cold"].get<std::size_t>();
+  }
+  fmt::print("{}: warm and cold agree on all of {} cases\n", subject.name, compared);
+}
+
+void measure(std::string_view mode) {
+  const Workspace space;
+  // The jobs made here must find the interpreters and home that the whole runs find.
+  for (const auto& [name, value] : space.environment) ::setenv(name.c_str(), value.c_str(), 1);
+  fs::current_path(space.project());
+  if (mode != "--agreement") {
+    fmt::print(
+        "| hook | cases | cold runs | baseline | whole run | steady state | first finding | "
+        "latency: median, 99th, slowest |\n|---|---|---|---|---|---|---|---|\n");
+  }
+  for (auto subject : subjects(space)) {
+    if (mode == "--small") subject.options.emplace_back("level", "seeds");
+    if (mode != "--agreement") {
+      print_row(space, subject, mode == "--small");
+    } else if (subject.warm) {
+      print_agreement(space, subject);
+    }
+    std::fflush(stdout);
+  }
+}
+
+}  // namespace
+}  // namespace guardfuzz::testing
+
+int main(int argc, char** argv) {
+  guardfuzz::serve_if_sandbox_agent(argc, argv);
+  if (argc == 3) {
+    guardfuzz::testing::loop_over_payloads(argv[2]);
+  } else {
+    guardfuzz::testing::measure(argc > 1 ? argv[1] : "");
+  }
+}
