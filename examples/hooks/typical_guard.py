@@ -51,7 +51,10 @@ def log(tool: str, reason: str) -> None:
     folder = Path.home() / ".claude" / "logs"
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / "blocked.jsonl").open("a") as file:
-        print(json.dumps({"time": datetime.now(timezone.utc).isoformat(), "tool": tool, "why": reason}), file=file)
+        print(
+            json.dumps({"time": datetime.now(timezone.utc).isoformat(), "tool": tool, "why": reason}),
+            file=file,
+        )
 
 
 def main() -> None:
@@ -63,7 +66,11 @@ def main() -> None:
         reason = "a file of secrets" if is_secret(given.get("file_path") or given.get("path") or "") else None
     if reason:
         log(tool, reason)
-        decision = {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason}
+        decision = {
+            "hookEventName": "PreToolUse",
+            "permissionDecision": "deny",
+            "permissionDecisionReason": reason,
+        }
         print(json.dumps({"hookSpecificOutput": decision}))
 
 

@@ -29,10 +29,10 @@ void write_inputs(const Workspace& space, std::size_t size) {
 
 void measure(std::size_t size) {
   // In order: later commands read what earlier ones wrote.
-  const Strings lines{"import payloads.jsonl",
+  const Strings lines{"import payloads.jsonl --expected either",
                       "generate --cases few.jsonl",
                       "hook --cases seeds.jsonl --level seeds --report json=run.json -- guardfuzz-ref hook",
-                      "replay hook seed-1 --cases seeds.jsonl -- guardfuzz-ref hook",
+                      "replay seed-1 --cases seeds.jsonl -- guardfuzz-ref hook",
                       "merge run.json --report html=run.html --report junit=run.xml --report sarif=run.sarif",
                       "list",
                       "init --select 'destructive.git-*' -- guardfuzz-ref hook"};

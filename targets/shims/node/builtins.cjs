@@ -20,7 +20,8 @@ const onStreams = {
     return encodingOf(options) ? bytes.toString(encodingOf(options)) : bytes;
   },
   readSync(call, [fd, buffer, offset = 0, length = buffer.length - offset, position]) {
-    if (fd !== 0 || typeof offset !== "number" || (position ?? -1) !== -1) giveUp("reads stdin at a position");
+    if (fd !== 0 || typeof offset !== "number" || (position ?? -1) !== -1)
+      giveUp("reads stdin at a position");
     return living().read(length).copy(buffer, offset);
   },
   writeSync(call, [fd, data, ...rest]) {
@@ -100,7 +101,9 @@ function confineScripts(vm) {
 
 /** @param {any} network */
 function forbidConnections(network) {
-  const functions = Object.keys(network).filter((name) => Object.getOwnPropertyDescriptor(network, name)?.writable);
+  const functions = Object.keys(network).filter(
+    (name) => Object.getOwnPropertyDescriptor(network, name)?.writable,
+  );
   forbid(
     network,
     functions.filter((name) => !name.startsWith("isIP")),
@@ -110,14 +113,19 @@ function forbidConnections(network) {
 /** @type {Record<string, (exports: any) => void>} */
 const changes = {
   fs: confineFiles,
-  "fs/promises": confineFiles,
+  "fs/promises"(promises) {
+    confineFiles(promises);
+    // Node raises an error for a handle that was left open, in whichever case is running when it notices.
+    forbid(promises, ["open", "opendir"]);
+  },
   child_process: confineChildren,
   vm: confineScripts,
   net: forbidConnections,
   http: forbidConnections,
   https: forbidConnections,
 };
-const unchanged = `assert assert/strict buffer constants crypto events module os path path/posix path/win32 perf_hooks
+const unchanged =
+  `assert assert/strict buffer constants crypto events module os path path/posix path/win32 perf_hooks
   process querystring readline readline/promises stream stream/consumers stream/promises string_decoder timers
   timers/promises tty url util util/types zlib`.split(/\s+/);
 const prepared = new Set();

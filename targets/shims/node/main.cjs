@@ -24,7 +24,7 @@ const quit = Reflect.get(process, "reallyExit").bind(process, 1);
 /** @param {number} length */
 function receive(length) {
   const bytes = Buffer.allocUnsafe(length);
-  for (let done = 0; done < length; ) done += readSync(CONTROL, bytes, done, length - done, null) || quit();
+  for (let done = 0; done < length;) done += readSync(CONTROL, bytes, done, length - done, null) || quit();
   return bytes;
 }
 
@@ -33,7 +33,7 @@ function answer(status, parts) {
   const head = new Int32Array(4);
   head.set([status, ...parts.map((part) => part.length)]);
   const message = Buffer.concat([Buffer.from(head.buffer), ...parts]);
-  for (let done = 0; done < message.length; ) done += writeSync(CONTROL, message, done);
+  for (let done = 0; done < message.length;) done += writeSync(CONTROL, message, done);
 }
 
 // Anything but a chain of exec calls could change the hook's input or answer.
@@ -80,7 +80,8 @@ async function serve() {
     restoreProcess(run);
     if (run.obstacle) answer(COLD, [Buffer.from(run.obstacle)]);
     else answer(run.status, [...run.output.map((chunks) => Buffer.concat(chunks)), feedback]);
-    if (!restored || !run.reusable || (++served % 64 === 0 && process.memoryUsage.rss() > MOST_MEMORY)) quit();
+    if (!restored || !run.reusable || (++served % 64 === 0 && process.memoryUsage.rss() > MOST_MEMORY))
+      quit();
     next();
   }
 

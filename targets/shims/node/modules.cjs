@@ -74,12 +74,16 @@ class Loader {
     };
     intercept(Module._extensions, ".js", (call, [module, file]) => {
       const source = this.#compiled.get(file)?.source;
-      return source !== undefined && isUnchanged(file) ? this.#runCommon(module, source, file) : call(module, file);
+      return source !== undefined && isUnchanged(file)
+        ? this.#runCommon(module, source, file)
+        : call(module, file);
     });
     intercept(Module, "_load", (call, args) =>
       Module.isBuiltin(args[0]) ? builtin(args[0].replace(/^node:/, ""), () => call(...args)) : call(...args),
     );
-    intercept(process, "getBuiltinModule", (_, [name]) => (Module.isBuiltin(name) ? Module._load(name) : undefined));
+    intercept(process, "getBuiltinModule", (_, [name]) =>
+      Module.isBuiltin(name) ? Module._load(name) : undefined,
+    );
     intercept(Module, "enableCompileCache", () => ({ status: Module.constants.compileCacheStatus.DISABLED }));
     forbid(Module, ["register", "registerHooks", "syncBuiltinESMExports"]);
     watch(Module.prototype);
@@ -104,7 +108,8 @@ class Loader {
   /** @template T @param {string} key @param {string} source @param {() => T} compile @returns {T} */
   #compileOnce(key, source, compile) {
     try {
-      if (this.#compiled.get(key)?.source !== source) this.#compiled.set(key, { source, compiled: compile() });
+      if (this.#compiled.get(key)?.source !== source)
+        this.#compiled.set(key, { source, compiled: compile() });
     } catch {
       giveUp("has a file that does not compile as its name says");
     }
@@ -137,7 +142,8 @@ class Loader {
     const linking = Promise.resolve(run.made.get("linking")).then(async () => {
       try {
         const module = this.#find(specifier, parent);
-        if (module.status === "unlinked") await module.link((name, from) => this.#find(name, from.identifier));
+        if (module.status === "unlinked")
+          await module.link((name, from) => this.#find(name, from.identifier));
         if (module.status === "evaluating") throw STOP;
         return module;
       } catch {
@@ -159,7 +165,9 @@ class Loader {
       if (!isEsModule(filename)) return asEsModule(identifier, Module._load(filename, null, false));
       const known = isUnchanged(filename) ? this.#compiled.get(identifier)?.source : undefined;
       const source = known ?? fs.readFileSync(filename, "utf8");
-      const { text, cachedData } = this.#compileOnce(identifier, source, () => this.#compileFully(source, filename));
+      const { text, cachedData } = this.#compileOnce(identifier, source, () =>
+        this.#compileFully(source, filename),
+      );
       return new SourceTextModule(text, {
         identifier,
         cachedData,

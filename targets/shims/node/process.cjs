@@ -75,7 +75,9 @@ function takeOverProcess(onIdle) {
   const makeConsole = () => new Console(process.stdout, process.stderr);
   Object.defineProperty(globalThis, "console", {
     get: () => living().once("console", makeConsole),
-    set: (value) => living().made.set("console", value),
+    set(value) {
+      living().made.set("console", value);
+    },
   });
   for (const name of ["setTimeout", "setInterval", "setImmediate"]) {
     intercept(timers, name, (call, args) => {

@@ -22,7 +22,12 @@ function watch(object, keys = ownKeys(object)) {
     return [{ key, plain: "value" in descriptor, value: descriptor.value, descriptor }];
   });
   const all = ownKeys(object);
-  watched.push({ object, count: all.length, keys: Object.fromEntries(all.map((key) => [key, true])), members });
+  watched.push({
+    object,
+    count: all.length,
+    keys: Object.fromEntries(all.map((key) => [key, true])),
+    members,
+  });
   return members;
 }
 
@@ -38,7 +43,8 @@ function watchFamily(object, keys) {
 function watchGlobals() {
   // Reading any other global could load a large part of Node.
   const language = vm.runInNewContext("Reflect.ownKeys(globalThis)");
-  const platform = `URL URLSearchParams TextDecoder TextEncoder fetch global process queueMicrotask structuredClone
+  const platform =
+    `URL URLSearchParams TextDecoder TextEncoder fetch global process queueMicrotask structuredClone
     setTimeout setInterval setImmediate clearTimeout clearInterval clearImmediate Buffer`.split(/\s+/);
   // Nobody extends these, and they are half of all members.
   for (const rare of [Intl, Reflect.get(globalThis, "WebAssembly"), Reflect.get(globalThis, "Temporal")]) {
@@ -55,7 +61,9 @@ function restore() {
     const { object, count, keys, members } = watched[i];
     for (let j = 0; j < members.length; j++) {
       const { key, plain, value, descriptor } = members[j];
-      const same = plain ? is(object[key], value) : getOwnPropertyDescriptor(object, key)?.get === descriptor.get;
+      const same = plain
+        ? is(object[key], value)
+        : getOwnPropertyDescriptor(object, key)?.get === descriptor.get;
       if (!same && !defineProperty(object, key, descriptor)) clean = false;
     }
     const now = ownKeys(object);

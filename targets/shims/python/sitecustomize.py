@@ -5,6 +5,7 @@ it compiles sources and patterns, and imports the parts of the standard library 
 targets/warm/server.hpp describes the messages.
 """
 
+# ruff: noqa: BLE001, S102
 from __future__ import annotations
 
 import _socket
@@ -92,7 +93,9 @@ class Server:
         else:
             path = os.path.join(self.directory, sys.argv[0])
             self.folder = os.path.dirname(os.path.realpath(path))
-            self.attributes.update(__file__=path, __cached__=None, __loader__=SourceFileLoader("__main__", path))
+            self.attributes.update(
+                __file__=path, __cached__=None, __loader__=SourceFileLoader("__main__", path)
+            )
             sys.stderr = captured = io.StringIO()
             self.script = self.compile(path)
             sys.stderr, self.warnings = sys.__stderr__, captured.getvalue()
@@ -108,7 +111,9 @@ class Server:
             source = file.read()
         if (path, source) not in self.compiled:
             instrument = self.plugin.get("instrument")
-            code = instrument(source, path) if instrument else compile(source, path, "exec", dont_inherit=True)
+            code = (
+                instrument(source, path) if instrument else compile(source, path, "exec", dont_inherit=True)
+            )
             self.compiled[path, source] = code
         return self.compiled[path, source]
 
