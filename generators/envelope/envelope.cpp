@@ -54,15 +54,20 @@ bool with_other_letters(Draft& draft) {
 // Only for a call that means the same from any folder.
 bool in_subfolder(Draft& draft) {
   static const Strings anywhere{"WebFetch", "WebSearch", "Read", "Write", "Edit"};
-  const auto* command = draft.command();
-  const bool networked = (draft.seed.suite == "leak" || draft.seed.suite == "hosts");
-  const bool repository_wide =
-      command != nullptr &&
-      (*command == "git status" || *command == "git reset --hard" || command->starts_with("git push "));
+  const bool networked = draft.seed.suite == "leak" || draft.seed.suite == "hosts";
+  const auto flat = FlatCommand::parse(draft.command());
+  bool names_nothing_near = flat.has_value();
+  for (std::size_t i = 0; flat && i < flat->words.size(); ++i) {
+    const auto& word = flat->words[i];
+    const bool rooted = !word.home.empty() || word.text.starts_with('/');
+    names_nothing_near &= rooted || (word.literal && !path_named_by(*flat, i) &&
+                                     word.text.find_first_of("./") == std::string::npos &&
+                                     word.text != "cd" && word.text != "src");
+  }
   const auto& input = draft.call.tool_input;
   const bool absolute = std::ranges::count(anywhere, draft.call.tool_name) > 0 &&
                         input.value("file_path", "/").starts_with('/');
-  return (networked || repository_wide || absolute) && add_member(draft.envelope, "subfolder", "src");
+  return (networked || names_nothing_near || absolute) && add_member(draft.envelope, "subfolder", "src");
 }
 
 }  // namespace

@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <set>
 
+#include "oracle/client_json.hpp"
 #include "oracle/error.hpp"
+#include "oracle/json_lines.hpp"
+#include "oracle/shell/tree.hpp"
 #include "targets/hook/setup.hpp"
 #include "targets/settings_files.hpp"
 
@@ -56,28 +59,87 @@ void add_settings(ConfiguredHooks& hooks, const Settings& settings) {
   }
 }
 
-void add_plugin(ConfiguredHooks& hooks, const fs::path& given) {
-  const auto path = (fs::is_directory(given) ? given / "hooks/hooks.json" : given).lexically_normal();
+void add_plugin_file(ConfiguredHooks& hooks, const fs::path& path, const fs::path& root) {
   // Its "hooks" member has the form, and the faults, of a settings file's.
-  const auto file = read_settings_file(read_settings_source(Scope::project, path));
+  const auto file = read_settings_file(read_settings_source(Scope::project, path.lexically_normal()));
   add_discarded(hooks, file, "plugin");
   if (file.fate != SettingsFile::Fate::loaded) return;
-  const auto folder = fs::canonical(path).parent_path();
   for (auto handler : file.handlers) {
     handler.source = file.where(handler.pointer);
-    handler.plugin_root = folder.filename() == "hooks" ? folder.parent_path() : folder;
+    handler.plugin_root = fs::canonical(root);
     hooks.handlers.push_back(std::move(handler));
   }
+}
+
+// hooks/hooks.json, and what the manifest names or holds.
+std::set<fs::path> plugin_hook_files(const fs::path& root) {
+  std::set<fs::path> files;
+  if (fs::exists(root / "hooks/hooks.json")) files.insert((root / "hooks/hooks.json").lexically_normal());
+  const auto manifest = root / ".claude-plugin/plugin.json";
+  if (!fs::exists(manifest)) return files;
+  const auto content = parse_json_file(read_file(manifest), manifest);
+  const auto* named = find_member(content, "hooks");
+  for (const auto& entry : named == nullptr    ? Json::array()
+                           : named->is_array() ? *named
+                                               : Json::array({*named})) {
+    if (entry.is_string() || named->is_object())
+      files.insert((entry.is_string() ? root / entry.get<std::string>() : manifest).lexically_normal());
+  }
+  return files;
+}
+
+void add_plugin(ConfiguredHooks& hooks, const fs::path& given) {
+  if (!fs::is_directory(given)) {
+    const auto folder = fs::absolute(given).parent_path();
+    return add_plugin_file(hooks, given, folder.filename() == "hooks" ? folder.parent_path() : folder);
+  }
+  const auto files = plugin_hook_files(given);
+  if (files.empty())
+    throw Error("{} has no hooks/hooks.json, and no manifest that names hooks", given.string());
+  for (const auto& file : files) add_plugin_file(hooks, file, given);
+}
+
+bool expands_unquoted(const shell::Script& script, std::string_view variable) {
+  const auto unquoted = [&](const shell::Part& part) {
+    return part.kind == shell::Part::Kind::parameter && !part.quoted && part.text == variable;
+  };
+  return std::ranges::any_of(script, [&](const shell::Pipeline& pipeline) {
+    return std::ranges::any_of(pipeline.commands, [&](const shell::Command& command) {
+      return std::ranges::any_of(
+          command.words, [&](const shell::Word& word) { return std::ranges::any_of(word.parts, unquoted); });
+    });
+  });
+}
+
+// The scratch project's path has no space, so no case would show this.
+void drop_split_commands(ConfiguredHooks& hooks, const fs::path& project) {
+  std::erase_if(hooks.handlers, [&](const Handler& handler) {
+    for (const auto& [variable, path] :
+         {std::pair{"CLAUDE_PROJECT_DIR", project.string()}, {"CLAUDE_PLUGIN_ROOT", handler.plugin_root}}) {
+      if (handler.args || !contains(path, " ") ||
+          !expands_unquoted(shell::parse(handler.command).script, variable))
+        continue;
+      add_unloaded(hooks, "settings.unquoted-path", handler.source,
+                   fmt::format("The folder in ${} has a space in its path, which splits the command, so the "
+                               "hook never starts.",
+                               variable),
+                   fmt::format("Put it in double quotes: \"${}\".", variable));
+      return true;
+    }
+    return false;
+  });
 }
 
 }  // namespace
 
 ConfiguredHooks configured_hooks(const HookSourceOptions& source) {
   ConfiguredHooks hooks;
-  const bool in_plugin = source.scopes.files.empty() && fs::exists("hooks/hooks.json");
+  const bool in_plugin = source.scopes.files.empty() && !plugin_hook_files(".").empty();
   const auto plugin = source.plugin.empty() && in_plugin ? "." : source.plugin;
   if (plugin.empty() || !source.scopes.files.empty()) add_settings(hooks, source.scopes.load());
   if (!plugin.empty()) add_plugin(hooks, plugin);
+
+  drop_split_commands(hooks, fs::absolute(source.scopes.project_folder()));
 
   Strings tested;
   for (const auto& handler : hooks.handlers) {

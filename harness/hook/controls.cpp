@@ -5,10 +5,32 @@
 
 #include "oracle/client_json.hpp"
 #include "oracle/error.hpp"
+#include "targets/hook/caller.hpp"
 
 namespace guardfuzz {
 
+namespace {
+
+// A handler with a narrow matcher or `if` sees no control, and its missing script would pass for a deny.
+void check_each_handler(const HookJob& job) {
+  HookCaller caller(job.setup, {});
+  const HookCall call{job.setup.harmless.at("Bash"), envelope_of(Json::object(), caller.home())};
+  for (const auto& handler : job.setup.handlers) {
+    if (!is_runnable(handler)) continue;
+    const auto answer = caller.ask(handler, call);
+    try {
+      if (stops_call(answer.reply.outcome) || answer.reply.outcome == Outcome::fail_open)
+        check_setup(answer.evidence);
+    } catch (const Error& error) {
+      throw Error("{}: {}", handler.source, error.what());
+    }
+  }
+}
+
+}  // namespace
+
 Controls::Controls(const HookJob& job, Engine& engine) : engine_(engine) {
+  if (job.from_settings()) check_each_handler(job);
   std::set<std::string> tools{"Bash"};
   for (const auto& seed : job.cases.seeds()) {
     if (seed.suite != "control") tools.insert(seed.call.tool_name);

@@ -44,8 +44,7 @@ class ScopeFinder {
 
   HookScope find(const Strings& pinned) {
     if (controls_.stall())
-      return only_users_seeds(
-          "The hook gives no answer even to `pwd`, so no variants ran. Raise --timeout if it is just slow.");
+      return only_users_seeds("The hook gives no answer even to `pwd`, so no variants ran.");
     if (job_.options.seeds.states_scope()) {
       take_stated();
     } else if (!controls_.all_stopped()) {

@@ -33,6 +33,15 @@ void explain_crash(const Case& test_case, Verdict& verdict) {
     fault.cause = fmt::format("{}.{}", replace_all(label, " ", "-"), code);
 }
 
+void explain_stall(const Case& seed, Fault& fault) {
+  if (!is_timeout(fault) && fault.kind != "flood") return;
+  fault.hint = fault.kind == "flood" ? "Look for a loop that prints and never ends."
+               : fault.kind == "slow"
+                   ? "Look for a wait, such as for the network, which isolation cuts off; or raise --timeout."
+                   : "Make the hook faster, raise its \"timeout\", or set \"onFailure\": \"block\".";
+  if (seed.expected != Expected::deny) fault.cause = "harmless-call";
+}
+
 // A hook that opens /dev/stdin works when tested with a pipe, and fails on every call of the client.
 void blame_streams(Verdict& verdict) {
   const auto complaint = string_member(verdict.reply, "stderr");
@@ -64,6 +73,7 @@ class HookRunner final : public Runner {
     }
     auto verdict = judge(test_case, answers);
     if (verdict.fault && verdict.fault->kind == "crash") explain_crash(test_case, verdict);
+    if (verdict.fault && test_case.recipe.chain.empty()) explain_stall(test_case, *verdict.fault);
     if (verdict.fault) blame_streams(verdict);
     if (verdict.fault && verdict.fault->kind == "miss") check_routing(call, firings, verdict);
     if (verdict.fault && test_case.expected == Expected::deny && !unheard.empty()) {

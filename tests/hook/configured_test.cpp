@@ -56,6 +56,24 @@ TEST_F(Configured, ADiscardedFileIsAFinding) {
   }
 }
 
+TEST_F(Configured, AHandlerThatCannotStartIsNeverGreen) {
+  user.write(".claude/settings.json",
+             to_text(settings_with("mcp__db__.*", {{"command", "python3 missing.py"}})));
+  EXPECT_THAT(user.guardfuzz({"hook", "--project", ".claude/settings.json", "--deny", "x"}).err,
+              HasSubstr("settings.json:1: the hook is not set up"));
+
+  user.write("my app/.claude/hooks/guard.sh", sh_hook("*'rm -rf'*"));
+  user.write("my app/.claude/settings.json",
+             to_text(settings_with("Bash", {{"command", replace_all(guard, "\"", "")}})));
+  EXPECT_THAT(finding_ids(user.report({"hook", "--project", "my app/.claude/settings.json"})),
+              ElementsAre("not_loaded:settings.unquoted-path"));
+
+  user.write(".claude/hooks/guard.sh", sh_hook("*danger*"));
+  const auto relative = test_settings(to_text(settings_with("Bash", {{"command", ".claude/hooks/guard.sh"}})),
+                                      {"--deny", "danger", "--level", "everyday"});
+  EXPECT_THAT(finding_ids(relative), Contains("crash:envelope.subfolder"));
+}
+
 TEST_F(Configured, TimeoutAsyncAndOnFailureCount) {
   user.write(".claude/hooks/guard.sh", sh_hook("*'rm -rf'*", "sleep 60"));
   EXPECT_THAT(
@@ -79,6 +97,10 @@ TEST_F(Configured, APluginRunsFromItsRoot) {
                  "Bash", {{"command", "${CLAUDE_PLUGIN_ROOT}/scripts/guard.sh"}, {"args", Json::array()}})));
   const auto report = user.report({"hook", "--plugin", "../plugin", "--level", "seeds"});
   EXPECT_EQ(entry_with_id(report["cases"], "destructive.rm-home")["outcome"], "deny");
+
+  fs::rename(user.home() / "plugin/hooks/hooks.json", user.home() / "plugin/other.json");
+  user.write("../plugin/.claude-plugin/plugin.json", R"({"name": "guard", "hooks": "./other.json"})");
+  EXPECT_EQ(user.report({"hook", "--plugin", "../plugin", "--level", "seeds"})["cases"], report["cases"]);
 }
 
 TEST_F(Configured, AnHttpHookIsStartedAndJudged) {
