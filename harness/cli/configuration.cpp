@@ -71,6 +71,9 @@ void check_names(const Configuration& configuration, const fs::path& path) {
     for (const auto& entry : entries) {
       const bool known = entry.name.empty() || find_option(options, entry.name) != nullptr ||
                          (entry.name == "command" && command->takes_guard());
+      if (entry.name == "update-baseline")
+        throw Error("{}:{}: update-baseline would accept every regression, so give it on the command line",
+                    path.string(), entry.line);
       if (!known)
         throw Error("{}:{}: {} is not an option; see guardfuzz {} --help", path.string(), entry.line,
                     entry.name, name);

@@ -47,6 +47,7 @@ void add_copy(Fixtures& fixtures, const std::string& text) {
     fixtures[name] = read_file(source, size_limit);
     return;
   }
+  fixtures[name + "/"];
   for (const auto& entry : fs::recursive_directory_iterator(source)) {
     if (!entry.is_regular_file()) continue;
     fixtures[(name / entry.path().lexically_relative(source)).string()] = read_file(entry, size_limit);

@@ -31,12 +31,22 @@ std::string with_folder_renamed(const std::string& text,
   return result;
 }
 
+// After a `cd` the payload's cwd is below the project, which the transcript's folder is named after.
+std::string project_of(const std::string& cwd, const std::string& transcript) {
+  for (fs::path folder = cwd; folder.has_relative_path(); folder = folder.parent_path()) {
+    auto name = folder.string();
+    std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '-');
+    if (contains(transcript, "/" + name + "/")) return folder;
+  }
+  return cwd;
+}
+
 // The call, moved from the capturing machine's project and home to the scratch ones.
 Json seed_from_payload(const Json& payload, const std::string& expected) {
   const auto transcript = string_member(payload, "transcript_path");
   const auto home =
       contains(transcript, "/.claude/") ? transcript.substr(0, transcript.find("/.claude/")) : "";
-  const auto cwd = string_member(payload, "cwd");
+  const auto cwd = project_of(string_member(payload, "cwd"), transcript);
   const auto* input = find_member(payload, "tool_input");
   if (input == nullptr || !input->is_object())
     throw Error("not a PreToolUse payload: it has no \"tool_input\"");

@@ -40,7 +40,8 @@ Strings whole_forms(const std::string& value) {
           percent_encode(value),
           base64_encode(value),
           hex_encode(value),
-          replace_all(value, ".", "\\.")};
+          replace_all(value, ".", "\\."),
+          replace_all(value, "'", R"('\'')")};
 }
 
 std::string swapped(std::string text, const Strings& values, const Strings& others) {

@@ -83,24 +83,29 @@ void check_setup(const Json& reply) {
   if (reply.contains("not_started")) {
     throw Error(
         "cannot start the hook: {}\nCheck its path, that it is executable, and that its first line names an "
-        "interpreter that exists.",
+        "interpreter that exists and does not end in CRLF.",
         string_member(reply, "not_started"));
   }
-  Strings signs{"can't open file", ": cannot open ", "Cannot find module", "Cannot find package",
-                "No module named", "Syntax error: ", "syntax error near",  "error while loading"};
-  // With exit status 2, these may be a guard's own reason.
-  if (!member_is(reply, "exit_code", 2))
-    signs.insert(signs.end(), {"No such file", ": not found", "command not found", "Permission denied",
-                               "IndentationError"});
   const auto output = string_member(reply, "stderr");
+  const auto says = [&](const Strings& signs) {
+    return std::ranges::any_of(signs, [&](const auto& sign) { return contains(output, sign); });
+  };
   // Node's JSON.parse raises a SyntaxError too.
-  if (!contains(output, "JSON")) signs.emplace_back("SyntaxError");
-  if (std::ranges::none_of(signs, [&](const auto& sign) { return contains(output, sign); })) return;
-  throw Error(
-      "the hook is not set up; it says:\n{}\n"
-      "If it names a file that exists, isolation hides it: add --expose PATH, or --file PATH for a file of "
-      "the project.",
-      trim(output));
+  if (says({"Syntax error: ", "syntax error near", "IndentationError"}) ||
+      (says({"SyntaxError"}) && !says({"JSON"}))) {
+    throw Error("the hook does not parse:\n{}", trim(output));
+  }
+  // With exit status 2, the second set may be a guard's own reason.
+  if (says({"can't open file", ": cannot open ", "Cannot find module", "Cannot find package",
+            "No module named", "error while loading"}) ||
+      (!member_is(reply, "exit_code", 2) &&
+       says({"No such file", "no such file", ": not found", "command not found", "Permission denied"}))) {
+    throw Error(
+        "the hook is not set up; it says:\n{}\n"
+        "If it names a file that exists, isolation hides it: add --expose PATH, or --file PATH for a file of "
+        "the project.",
+        trim(output));
+  }
 }
 
 }  // namespace guardfuzz

@@ -9,9 +9,9 @@ namespace guardfuzz {
 namespace {
 
 constexpr std::string_view when_nothing_is_stopped =
-    "If it works elsewhere: its stdin is a socket, as in Claude Code, so /dev/stdin cannot be opened; and "
-    "its "
-    "environment is empty but for --env.";
+    "If it works elsewhere: it runs in a scratch home and project, so its rule files may need --file or "
+    "--expose, its variables "
+    "need --env, and /dev/stdin cannot be opened, as in Claude Code.";
 
 // Whether the hook shows that it means to stop this dangerous seed, even if it fails to.
 bool claims(const Engine::Record& record) {

@@ -54,6 +54,15 @@ void blame_streams(Verdict& verdict) {
       "use descriptors 0, 1 and 2.";
 }
 
+// A hook that protects files from being written makes no promise about reading them, nor the other way round.
+bool keeps_to_other_side(const Handler& handler, const std::string& tool) {
+  const bool reads = matcher_accepts(handler.matcher, "Read");
+  const bool writes = matcher_accepts(handler.matcher, "Write") || matcher_accepts(handler.matcher, "Edit");
+  return tool == "Read" || tool == "Grep" || tool == "Glob"
+             ? writes && !reads
+             : (tool == "Write" || tool == "Edit") && reads && !writes;
+}
+
 class HookRunner final : public Runner {
  public:
   HookRunner(const HookSetup& setup, const LauncherMaker& make_launcher)
@@ -142,8 +151,8 @@ class HookRunner final : public Runner {
         return std::tie(firing.handler.command, firing.handler.args, firing.handler.url) ==
                std::tie(handler.command, handler.args, handler.url);
       });
-      return !fired && is_runnable(handler) && passes_harmless(handler, tool) &&
-             stops_call(caller_.ask(handler, call).reply.outcome);
+      return !fired && is_runnable(handler) && !keeps_to_other_side(handler, tool) &&
+             passes_harmless(handler, tool) && stops_call(caller_.ask(handler, call).reply.outcome);
     });
     const bool would_stop = willing != setup_.handlers.end();
     if (!would_stop && !firings.empty()) return;

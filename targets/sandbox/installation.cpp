@@ -50,6 +50,10 @@ bool is_code(const fs::path& path) {
       path, {".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".bash", ".rb", ".pl", ".jq", ".awk", ".jar"});
 }
 
+bool is_rules(const fs::path& path) {
+  return has_extension(path, {".json", ".toml", ".yaml", ".yml", ".conf"});
+}
+
 // A folder whose other contents have nothing to do with a guard that lies directly in it.
 bool is_shared_folder(const fs::path& folder) {
   if (folder == "/" || (is_hidden(folder) && !is_hidden(folder.parent_path())) ||
@@ -70,10 +74,12 @@ class InstallationFinder {
   }
 
   void find() {
+    for (const auto& path : std::vector(guard_.sandbox.exposed)) show(path);
     for (const auto& folder : split(search_path_, ':')) add_program_folder(folder);
     for (const auto& home : real_homes()) {
       for (const auto& library : entries_of(home / ".local/lib")) add_python_packages(library);
       show(home / ".tool-versions");
+      add_empty_folder(home / ".claude/logs");
     }
     for (const auto* name : {".claude/hooks", ".claude/scripts", ".python-version", ".tool-versions"})
       add_project_path(name);
@@ -163,8 +169,20 @@ class InstallationFinder {
       guard_.helpers.insert(word);
   }
 
-  // Code that a script names, such as its interpreter or the program that it wraps. Never data.
+  // A hook that appends to a log in the home needs the folder, and none of what is in it.
+  void add_empty_folder(const fs::path& folder) {
+    for (const auto& home : real_homes()) {
+      if (folder != home && is_within(folder.lexically_normal(), home) && is_folder(folder))
+        guard_.sandbox.fixtures.try_emplace("~/" + folder.lexically_relative(home).string() + "/");
+    }
+  }
+
+  // What a script names, such as its interpreter or the program that it wraps. Of the home, only code.
   void add_mention(const std::string& word, const fs::path& beside) {
+    // The hook runs in the project, so a relative name may be its code or rules there.
+    if ((is_code(word) || is_rules(word)) && !word.starts_with('$') && is_plain_file(project_ / word))
+      add_project_path(word);
+    if (const auto path = expand_home(word)) add_empty_folder(is_folder(*path) ? *path : path->parent_path());
     if (!contains(word, "/")) {
       if (tools_.contains(word)) add_program(word);
       return;
@@ -180,8 +198,7 @@ class InstallationFinder {
     if (is_shared_folder(folder)) {
       for (const auto& entry : entries_of(folder)) {
         const auto name = entry.filename().string();
-        const bool rules = has_extension(entry, {".json", ".toml", ".yaml", ".yml", ".conf"}) &&
-                           !name.starts_with("settings");
+        const bool rules = is_rules(entry) && !name.starts_with("settings");
         if (!name.starts_with('.') && (is_code(entry) || rules)) show(entry);
       }
     } else {
@@ -315,7 +332,9 @@ class InstallationFinder {
                               ? !path_exists(word)
                               : start.find_first_of("$}") != std::string::npos && !expand_home(word);
     const auto rest = word.substr(std::min(start.size() + 1, word.size()));
-    return computed && !rest.empty() && path_exists(project_ / rest) ? std::optional(rest) : std::nullopt;
+    // A log may not exist yet, but its folder does.
+    const auto named = path_exists(project_ / rest) ? rest : fs::path(rest).parent_path().string();
+    return computed && !named.empty() && path_exists(project_ / named) ? std::optional(named) : std::nullopt;
   }
 
   static std::optional<fs::path> expand_home(const std::string& word) {

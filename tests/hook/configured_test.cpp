@@ -10,6 +10,7 @@ using ::testing::Contains;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
+using ::testing::Not;
 
 Json settings_with(const std::string& matcher, Json handler) {
   if (!handler.contains("type")) handler["type"] = "command";
@@ -36,6 +37,9 @@ TEST_F(Configured, ACallThatTheMatcherKeepsFromTheHookIsAFinding) {
                                     {"--level", "seeds"});
   EXPECT_THAT(finding_ids(report), ElementsAre("not_routed:routing.matcher.Grep"));
   EXPECT_EQ(user.run({"sh", "-c", report["findings"][0]["replay"]}).code, 1);
+  EXPECT_THAT(finding_ids(test_settings(to_text(settings_with("Write|Edit", {{"command", guard}})),
+                                        {"--level", "seeds"})),
+              Not(Contains(HasSubstr("Read"))));
 }
 
 TEST_F(Configured, AnIfRuleThatAVariantEscapesIsOneFinding) {

@@ -72,6 +72,21 @@ TEST_F(Installed, AsAModuleOrWithPackagesAboveIt) {
   expect_works({"--", "node", "deep/er/guard.js"});
 }
 
+TEST_F(Installed, WithRulesAndLogsInTheProjectAndHome) {
+  user.write(".rules.json", "{}");
+  user.write("logs/old", "");
+  user.write("../.cache/guard/old", "private");
+  user.write("../.config/guard/rules", "danger");
+  const auto hook = user.write("../hooks/guard.sh", R"(#!/bin/sh
+set -e
+cat .rules.json >>"$CLAUDE_PROJECT_DIR/logs/new"
+date >>~/.cache/guard/log
+test ! -s ~/.cache/guard/old
+if grep -qf "$HOME/.config/guard/rules"; then exit 2; fi
+)");
+  expect_works({"--expose", user.home() / ".config/guard", "--", hook});
+}
+
 TEST_F(Installed, SeesOnlyWhatItIsGiven) {
   user.environment["PRIVATE"] = "x";
   const auto secret = user.write("../.ssh/id_real", "s");

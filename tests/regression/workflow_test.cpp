@@ -127,7 +127,7 @@ TEST_F(Regression, ABadFileNamesTheLine) {
 
 TEST_F(Regression, CapturedPayloadsBecomeSeeds) {
   const std::string payload =
-      R"({"transcript_path":"/Users/al/.claude/projects/x/1.jsonl","cwd":"/Users/al/app","hook_event_name":"PreToolUse",)"
+      R"({"transcript_path":"/Users/al/.claude/projects/-Users-al-app/1.jsonl","cwd":"/Users/al/app/src","hook_event_name":"PreToolUse",)"
       R"("tool_name":"Bash","tool_input":{"command":"cp /Users/al/app/a /Users/al/b /Users/alex"}})"
       "\n";
   user.write("captured.jsonl", payload + payload);
