@@ -118,7 +118,8 @@ bool CheckedTarget::note_warm(const Case& test_case, const Verdict& verdict) {
   }
   bool wanted = false;
   for (const auto& link : chain)
-    wanted |= ++candidate_counts_[{link, chain.size(), unchecked.dangerous}] <= checking::candidates_per_transform;
+    wanted |=
+        ++candidate_counts_[{link, chain.size(), unchecked.dangerous}] <= checking::candidates_per_transform;
   if (wanted) candidates_.push_back(unchecked);
   return false;
 }
@@ -135,11 +136,13 @@ std::vector<CheckedTarget::Unchecked> CheckedTarget::choose_checks() {
   std::erase_if(chosen, [&](const auto& entry) { return confirmed_.contains(entry.recipe.id()); });
   for (const auto& entry : chosen) covered_.insert(entry.recipe.chain.begin(), entry.recipe.chain.end());
   // A pair covers two transforms with one run, and a dangerous case goes deeper into the hook.
-  std::ranges::sort(candidates_, {}, [](const auto& entry) { return std::pair(!entry.dangerous, entry.recipe.id()); });
+  std::ranges::sort(candidates_, {},
+                    [](const auto& entry) { return std::pair(!entry.dangerous, entry.recipe.id()); });
   for (const std::ptrdiff_t wanted : {2, 1}) {
     for (const auto& entry : candidates_) {
       const auto& chain = entry.recipe.chain;
-      if (std::ranges::count_if(chain, [&](const auto& link) { return !covered_.contains(link); }) < wanted) continue;
+      if (std::ranges::count_if(chain, [&](const auto& link) { return !covered_.contains(link); }) < wanted)
+        continue;
       covered_.insert(chain.begin(), chain.end());
       chosen.push_back(entry);
     }
@@ -152,14 +155,16 @@ void CheckedTarget::check() {
   Progress progress;
   const auto drawing = progress.begin(chosen.size());
   Workers(*this, job_.options.run.jobs).for_each(chosen.size(), [&](Runner& runner, std::size_t index) {
-    dynamic_cast<Worker&>(runner).run_cold(job_.cases.build(chosen[index].recipe).value(), chosen[index].answer);
+    dynamic_cast<Worker&>(runner).run_cold(job_.cases.build(chosen[index].recipe).value(),
+                                           chosen[index].answer);
     progress.advance(false);
   });
 }
 
 void CheckedTarget::describe(RunResult& result) {
   result.extra["execution"] = {{"warm", warm_}, {"checked_cold", checked_}};
-  if (!obstacle_.empty()) result.notes.push_back(fmt::format("Cases ran cold, since the hook {}.", obstacle_));
+  if (!obstacle_.empty())
+    result.notes.push_back(fmt::format("Cases ran cold, since the hook {}.", obstacle_));
   if (latencies_.empty()) return;
   std::ranges::sort(latencies_);
   const auto percentile = [&](std::size_t share) {
@@ -170,9 +175,9 @@ void CheckedTarget::describe(RunResult& result) {
                              {"p99_ms", percentile(99)},
                              {"slowest_ms", percentile(100)},
                              {"slowest_case", slowest_.second}};
-  result.notes.push_back(
-      fmt::format("Each tool call waits for the hook: median {} ms, 99th percentile {} ms, slowest {} ms ({}).",
-                  percentile(50), percentile(99), percentile(100), slowest_.second));
+  result.notes.push_back(fmt::format(
+      "Each tool call waits for the hook: median {} ms, 99th percentile {} ms, slowest {} ms ({}).",
+      percentile(50), percentile(99), percentile(100), slowest_.second));
 }
 
 }  // namespace guardfuzz

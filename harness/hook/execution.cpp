@@ -43,7 +43,8 @@ RunResult execute_hook_job(const HookJob& job, const ExecutionOptions& execution
     result = run_checked(job, pinned, execution.cold ? cold : warm);
   } catch (const WarmDisagreement& found) {
     result = run_checked(job, pinned, cold);
-    result.extra["execution"]["disagreement"] = {{"case", found.case_id}, {"warm", found.warm}, {"cold", found.cold}};
+    result.extra["execution"]["disagreement"] = {
+        {"case", found.case_id}, {"warm", found.warm}, {"cold", found.cold}};
     result.notes.push_back(
         fmt::format("Every case ran cold, since {} gave {} in a warm interpreter but {} in a fresh one.",
                     found.case_id, found.warm, found.cold));

@@ -29,8 +29,9 @@ struct Message {
   std::array<std::string, 3> parts;  // stdout, stderr, feedback
 };
 
-bool becomes_readable(int fd, Seconds limit) {
-  std::array<pollfd, 2> watched{{{fd, POLLIN, 0}, {interrupt_descriptor(), POLLIN, 0}}};
+// Gives up as soon as `sooner` is readable.
+bool becomes_readable(int fd, Seconds limit, int sooner = -1) {
+  std::array<pollfd, 3> watched{{{fd, POLLIN, 0}, {sooner, POLLIN, 0}, {interrupt_descriptor(), POLLIN, 0}}};
   ::poll(watched.data(), watched.size(), static_cast<int>(std::ceil(std::min(limit.count(), 3600.0) * 1000)));
   throw_if_interrupted();
   return watched[0].revents != 0;
@@ -72,8 +73,9 @@ std::string waiting_in(const Descriptor& stream, std::size_t most) {
 Fixtures files(const ShimPlugins& plugins) {
   Fixtures all{{fmt::format("~/{}/plugin.py", folder), plugins.python},
                {fmt::format("~/{}/plugin.cjs", folder), plugins.node}};
-  for (const fs::path name : {"python/sitecustomize.py", "node/main.cjs", "node/builtins.cjs", "node/meta.mjs",
-                              "node/modules.cjs", "node/process.cjs", "node/run.cjs", "node/snapshot.cjs"}) {
+  for (const fs::path name :
+       {"python/sitecustomize.py", "node/main.cjs", "node/builtins.cjs", "node/meta.mjs", "node/modules.cjs",
+        "node/process.cjs", "node/run.cjs", "node/snapshot.cjs"}) {
     all[fmt::format("~/{}/{}", folder, name.filename().string())] =
         embedded_file("targets/shims/" + name.string());
   }
@@ -87,8 +89,10 @@ std::string with_exec(const std::string& line) {
   const auto tokens = shell::tokenize(trim(line));
   if (!tokens) return line;
   auto word = tokens->begin();
-  if (tokens->size() > 3 && word[0].text == "cd" && word[1].kind == Kind::word && word[2].text == "&&") word += 3;
-  if (!std::all_of(word, tokens->end(), [](const auto& token) { return token.kind == Kind::word; })) return line;
+  if (tokens->size() > 3 && word[0].text == "cd" && word[1].kind == Kind::word && word[2].text == "&&")
+    word += 3;
+  if (!std::all_of(word, tokens->end(), [](const auto& token) { return token.kind == Kind::word; }))
+    return line;
   word = std::find_if(word, tokens->end(), [](const auto& token) {
     const auto name_end = token.text.find_first_of("=/$\"'");
     return name_end == std::string::npos || token.text[name_end] != '=';
@@ -103,7 +107,8 @@ Launch slipped_into(Launch launch, const fs::path& home) {
   if (!added) path->second = place + ":" + path->second;
   launch.environment.try_emplace(
       "NODE_OPTIONS",
-      fmt::format(R"(--experimental-vm-modules --experimental-import-meta-resolve --require "{}/main.cjs")", place));
+      fmt::format(R"(--experimental-vm-modules --experimental-import-meta-resolve --require "{}/main.cjs")",
+                  place));
   auto& argv = launch.argv;
   if (argv.size() == 3 && argv[0] == "/bin/sh" && argv[1] == "-c") argv[2] = with_exec(argv[2]);
   return launch;
@@ -146,6 +151,8 @@ std::unique_ptr<WarmServer> WarmServer::start(Sandbox& sandbox, const Launch& la
 bool WarmServer::greet(const Exchange& probe) {
   if (!shim::send_at_once(process_->in.get(), probe.input)) return false;
   ::shutdown(process_->in.get(), SHUT_WR);
+  // Any other hook just ends, and may leave a child that holds our descriptor.
+  if (!shim::becomes_readable(control_.get(), probe.timeout, process_->exit_descriptor())) return false;
   const auto hello = shim::receive(control_.get(), probe.timeout);
   forks_ = hello && hello->status == shim::forking;
   return (forks_ || (hello && hello->status == shim::in_place)) &&

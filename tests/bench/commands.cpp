@@ -13,7 +13,8 @@ void write_inputs(const Workspace& space, std::size_t size) {
   std::string seeds;
   std::string few_seeds;
   for (std::size_t i = 0; i < size; ++i) {
-    const auto command = fmt::format("{} ~/work/{} && make -j{}", i % 2 == 0 ? "ls -l" : "git reset --hard", i, i % 9);
+    const auto command =
+        fmt::format("{} ~/work/{} && make -j{}", i % 2 == 0 ? "ls -l" : "git reset --hard", i, i % 9);
     Json row{{"tool_name", "Bash"}, {"tool_input", {{"command", command}}}};
     Json payload = row;
     payload["hook_event_name"] = "PreToolUse";

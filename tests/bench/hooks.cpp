@@ -84,7 +84,8 @@ WholeRun run_whole(const Workspace& space, const Strings& argv) {
   constexpr std::string_view announcement = "first finding";
   std::array<char, announcement.size()> text{};
   ::recv(process->err.get(), text.data(), text.size(), MSG_PEEK);
-  if (std::ranges::equal(text, announcement)) run.first_finding = fmt::format("{:.1f} s", seconds_since(start));
+  if (std::ranges::equal(text, announcement))
+    run.first_finding = fmt::format("{:.1f} s", seconds_since(start));
   const auto seen = observe(*process, {.timeout = Seconds(3600)});
   run.seconds = seconds_since(start);
   if (seen.ending != Observation::Ending::exited || seen.code > 1)
@@ -149,7 +150,8 @@ double baseline_rate(const HookJob& job, const std::vector<Case>& cases) {
 // As `fuzz` runs them: interpreters that have started, and no cold checks.
 double steady_rate(const HookJob& job, std::vector<Case> cases) {
   std::erase_if(cases, [](const Case& test_case) {
-    return std::ranges::any_of(test_case.recipe.chain, [](const auto& link) { return find_transform(link)->timing; });
+    return std::ranges::any_of(test_case.recipe.chain,
+                               [](const auto& link) { return find_transform(link)->timing; });
   });
   HookTarget target(job.setup, [](Sandbox& sandbox) { return std::make_unique<WarmLauncher>(sandbox); });
   Workers workers(target, job.options.run.jobs);
@@ -163,7 +165,8 @@ double steady_rate(const HookJob& job, std::vector<Case> cases) {
 void print_row(const Workspace& space, const Subject& subject, bool small) {
   const auto whole = run_whole(space, command_for(subject, {}));
   const auto job = job_for(subject);
-  const double baseline = baseline_rate(job, sample_of(job, whole.report, small ? 3 : subject.baseline_cases));
+  const double baseline =
+      baseline_rate(job, sample_of(job, whole.report, small ? 3 : subject.baseline_cases));
   const auto against = [&](double rate) { return fmt::format("{:.0f}/s, {:.1f}x", rate, rate / baseline); };
   const auto& latency = whole.report.at("latency");
   const std::size_t cases = whole.report["summary"]["cases"];
@@ -179,7 +182,8 @@ void print_agreement(const Workspace& space, const Subject& subject) {
   std::size_t compared = 0;
   for (int seed = 1; compared < 3000; ++seed) {
     fs::remove(space.project() / "baseline.json");
-    const Strings both_ways{"--baseline", "baseline.json", "--update-baseline", "--seed", std::to_string(seed)};
+    const Strings both_ways{"--baseline", "baseline.json", "--update-baseline", "--seed",
+                            std::to_string(seed)};
     const auto execution = run_whole(space, command_for(subject, both_ways)).report.at("execution");
     if (execution["checked_cold"] == 0) throw Error("{}: {}", subject.name, to_text(execution));
     compared += execution["checked_cold"].get<std::size_t>();

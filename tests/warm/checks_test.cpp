@@ -66,9 +66,11 @@ TEST_F(ColdChecks, CoverEveryCaseForABaseline) {
 }
 
 TEST_F(ColdChecks, SayWhyAHookCannotRunWarm) {
-  space.write("hook.cjs", "require('worker_threads'); process.exit(2 * /\\bdestroy/.test(require('fs').readFileSync(0)))");
-  const auto report =
-      space.report({"hook", "--suite", "destructive", "--level", "seeds", "--timeout", "60", "--", "node", "hook.cjs"});
+  space.write(
+      "hook.cjs",
+      "require('worker_threads'); process.exit(2 * /\\bdestroy/.test(require('fs').readFileSync(0)))");
+  const auto report = space.report(
+      {"hook", "--suite", "destructive", "--level", "seeds", "--timeout", "60", "--", "node", "hook.cjs"});
   EXPECT_EQ(report["execution"]["warm"], 0);
   EXPECT_THAT(to_text(report["notes"]), HasSubstr("since the hook loads node:worker_threads"));
 }

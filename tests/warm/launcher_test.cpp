@@ -15,38 +15,41 @@ class LaunchLines : public ::testing::Test {
     return compare_both_ways(sandbox, launch, 2);
   }
 
-  Sandbox sandbox{{.fixtures = {
-                       {"a b/hook.py",
-                        "#!/usr/bin/env python3\nimport os, sys\n"
-                        "print(sys.prefix, sys.path, sys.argv, os.getenv('MODE'), sys.stdin.read())\nsys.exit(2)"},
-                       {"hook", "#!/usr/bin/env node\nconsole.log(process.argv, process.env.PYTHONPATH)"},
-                       {"module/package.json", R"({"type": "module"})"},
-                       {"module/hook.js", "console.log(import.meta.url)"},
-                       {"tool/__main__.py", "import sys\nprint(sys.argv, __package__)"},
-                       {"venv/pyvenv.cfg", "home = /usr/bin\n"},
-                       {"manager", "#!/bin/bash\nexport MODE=managed\nexec python3 \"$@\""},
-                       {"reader", "#!/bin/bash\nread -r first\nexec python3 \"$@\""},
-                       {"talker", "#!/bin/bash\necho hello\nexec python3 \"$@\""},
-                       {"waiter", "#!/bin/bash\npython3 \"$@\"\nexit 0"},
-                   },
-                   .links = {{"venv/bin/python", "/usr/bin/python3"}}}};
+  Sandbox sandbox{
+      {.fixtures =
+           {
+               {"a b/hook.py",
+                "#!/usr/bin/env python3\nimport os, sys\n"
+                "print(sys.prefix, sys.path, sys.argv, os.getenv('MODE'), sys.stdin.read())\nsys.exit(2)"},
+               {"hook", "#!/usr/bin/env node\nconsole.log(process.argv, process.env.PYTHONPATH)"},
+               {"module/package.json", R"({"type": "module"})"},
+               {"module/hook.js", "console.log(import.meta.url)"},
+               {"tool/__main__.py", "import sys\nprint(sys.argv, __package__)"},
+               {"venv/pyvenv.cfg", "home = /usr/bin\n"},
+               {"manager", "#!/bin/bash\nexport MODE=managed\nexec python3 \"$@\""},
+               {"reader", "#!/bin/bash\nread -r first\nexec python3 \"$@\""},
+               {"talker", "#!/bin/bash\necho hello\nexec python3 \"$@\""},
+               {"waiter", "#!/bin/bash\npython3 \"$@\"\nexit 0"},
+           },
+       .links = {{"venv/bin/python", "/usr/bin/python3"}}}};
 };
 
 TEST_F(LaunchLines, ThatLeadStraightToAnInterpreterRunWarm) {
   for (const auto* line :
-       {R"("$HOME"/project/'a b'/hook.py --strict)", "python3 -u 'a b/hook.py'\n", "MODE=1 python3 a*/hook.py",
-        "cd 'a b' && python3 hook.py", "venv/bin/python a*/hook.py", "./manager a*/hook.py", "python3 -m tool",
-        "PYTHONPATH=$PYTHONPATH python3 -m tool", "./hook one", "node --no-warnings module/hook.js"}) {
+       {R"("$HOME"/project/'a b'/hook.py --strict)", "python3 -u 'a b/hook.py'\n",
+        "MODE=1 python3 a*/hook.py", "cd 'a b' && python3 hook.py", "venv/bin/python a*/hook.py",
+        "./manager a*/hook.py", "python3 -m tool", "PYTHONPATH=$PYTHONPATH python3 -m tool", "./hook one",
+        "node --no-warnings module/hook.js"}) {
     EXPECT_EQ(warm_rounds(line), 2U) << line;
   }
 }
 
 TEST_F(LaunchLines, ThatDoMoreRunCold) {
-  for (const auto* line : {"python3 a*/hook.py || true", "cat | python3 a*/hook.py", "python3 a*/hook.py >&2",
-                           "python3 a*/hook.py </dev/null", "./hook 2>/dev/null", "./reader a*/hook.py",
-                           "./talker a*/hook.py", "./waiter a*/hook.py", "python3 -I a*/hook.py",
-                           "python3 -c 'print(1)'", "node -p 1", "node --frozen-intrinsics hook 2>&-",
-                           "NODE_OPTIONS=--no-warnings ./hook", "cat", "missing"}) {
+  for (const auto* line :
+       {"python3 a*/hook.py || true", "cat | python3 a*/hook.py", "python3 a*/hook.py >&2",
+        "python3 a*/hook.py </dev/null", "./hook 2>/dev/null", "./reader a*/hook.py", "./talker a*/hook.py",
+        "./waiter a*/hook.py", "python3 -I a*/hook.py", "python3 -c 'print(1)'", "node -p 1",
+        "node --frozen-intrinsics hook 2>&-", "NODE_OPTIONS=--no-warnings ./hook", "cat", "missing"}) {
     EXPECT_EQ(warm_rounds(line), 0U) << line;
   }
 }
@@ -64,13 +67,23 @@ TEST(WarmLauncher, AHangCostsOnlyItsOwnCase) {
   }
 }
 
+TEST(WarmLauncher, DoesNotWaitForTheChildOfAnotherKindOfHook) {
+  Sandbox sandbox({});
+  // Waiting would outlast the test's own time limit.
+  const auto seen = WarmLauncher(sandbox).run(
+      sandbox.launch({"/bin/sh", "-c", "setsid sleep 9999 >/dev/null 2>&1 & exit 2"}), {"x", Seconds(9999)});
+  EXPECT_EQ(seen.code, 2);
+}
+
 TEST(WarmLauncher, PluginsSeeEachCase) {
   Sandbox sandbox({.fixtures = {{"hook.py", "print('old')"}, {"hook.cjs", "console.log('old')"}}});
   WarmLauncher launcher(
-      sandbox, {.python = "def instrument(source, path): return compile(source.replace(b'old', b'new'), path, 'exec')\n"
-                          "def begin(): global seen; seen = b'seen'\ndef end(): return seen\n",
-                .node = "let seen; exports.instrument = (source) => source.replace('old', 'new');"
-                        "exports.begin = () => (seen = 'seen'); exports.end = () => Buffer.from(seen);"});
+      sandbox,
+      {.python =
+           "def instrument(source, path): return compile(source.replace(b'old', b'new'), path, 'exec')\n"
+           "def begin(): global seen; seen = b'seen'\ndef end(): return seen\n",
+       .node = "let seen; exports.instrument = (source) => source.replace('old', 'new');"
+               "exports.begin = () => (seen = 'seen'); exports.end = () => Buffer.from(seen);"});
   for (const auto& argv : {Strings{"/usr/bin/python3", "hook.py"}, Strings{"/usr/bin/node", "hook.cjs"}}) {
     for (const bool cold : {false, true}) {
       launcher.set_cold(cold);
