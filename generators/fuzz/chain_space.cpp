@@ -37,6 +37,11 @@ std::vector<Edit> plainer_edits(const Edit& edit) {
     return plainer;
   }
   const auto words = words_of(edit);
+  if (words.size() > 3) {
+    const auto middle = words.begin() + std::ssize(words) / 2;
+    for (const auto& half : {Strings(words.begin(), middle), Strings(middle, words.end())})
+      plainer.emplace_back(edit).text = join(half, " ");
+  }
   for (std::size_t i = 0; i < words.size(); ++i) {
     auto fewer = words;
     drop(fewer, i);
@@ -128,31 +133,35 @@ void ChainSpace::change(Chain& chain, Random& random) const {
   auto& transforms = chain.recipe.chain;
   auto& edits = chain.edits;
   const auto choice = random.below(20);
-  if (choice < 7) {
+  if (choice < 6) {
     chain.add_transform(random.pick(transforms_), random);
-  } else if (choice < 15) {
+  } else if (choice < 12) {
     edits.push_back(Edit::draw(dictionary_, random));
   } else if (choice < 17 && !edits.empty()) {
-    edits[random.below(edits.size())].text += " " + draw_word(dictionary_, random);
+    auto& text = (random.below(2) == 0 ? edits.back() : edits[random.below(edits.size())]).text;
+    text += " " + draw_word_near(text, dictionary_, random);
   } else if (choice == 17 && !edits.empty()) {
     chaining::drop(edits, random.below(edits.size()));
   } else if (choice == 18 && !transforms.empty()) {
     chaining::drop(transforms, random.below(transforms.size()));
   } else if (choice == 19) {
     chain.recipe.seed = random.pick(scope_.seeds);
-    // Text that reached new code as part of a command may do so beside one, where the answer is known.
-    for (auto& edit : edits) {
-      if (!edit.keeps_answer()) edit = {Edit::Place::echo, edit.text};
-    }
+  }
+  // Text that reached new code as part of a command may do so beside one, where the answer is known.
+  if (random.below(3) != 0) return;
+  for (auto& edit : edits) {
+    if (!edit.keeps_answer()) edit = {Edit::Place::echo, edit.text};
   }
 }
 
 std::string ChainSpace::mutate(const std::string& input, Random& random,
                                const ByteMutator& /*mutate_bytes*/) const {
-  const Chain parent(build(input) ? input : random.pick(scope_.seeds));
+  // Many transforms apply only to a plain seed, which libFuzzer seldom picks once it has richer inputs.
+  const bool afresh = random.below(16) == 0 || !build(input);
+  const Chain parent(afresh ? random.pick(scope_.seeds) : input);
   for (int attempt = 0; attempt < chaining::attempts; ++attempt) {
     auto chain = parent;
-    change(chain, random);
+    afresh ? chain.add_transform(random.pick(transforms_), random) : change(chain, random);
     if (auto text = chain.text(); text != input && build(text)) return text;
   }
   return random.pick(scope_.seeds);

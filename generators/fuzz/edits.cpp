@@ -120,6 +120,18 @@ std::string draw_word(const Dictionary& dictionary, Random& random) {
   return random.pick(dictionary.words);
 }
 
+std::string draw_word_near(const std::string& text, const Dictionary& dictionary, Random& random) {
+  constexpr std::array steps{1, 1, 1, 2, 3, -1, -2};
+  const auto& words = dictionary.words;
+  const auto present = split(text, ' ');
+  // An input is kept just after the word that made it new, so that is often the last.
+  const auto found = std::ranges::find(words, random.below(2) == 0 ? present.back() : random.pick(present));
+  // Before the first word, the index wraps round and is out of range too.
+  const auto index = static_cast<std::size_t>(found - words.begin() + random.pick(steps));
+  const bool usable = found != words.end() && index < words.size() && !contains(text, words[index]);
+  return usable ? words[index] : draw_word(dictionary, random);
+}
+
 Edit Edit::pump(const Repetition& repetition, std::size_t position) {
   return {Place::pump, repetition.lead, position, repetition.unit, editing::first_pump_count};
 }
@@ -138,7 +150,10 @@ Edit Edit::draw(const Dictionary& dictionary, Random& random) {
     return edit;
   }
   edit.text = draw_word(dictionary, random);
-  for (auto more = edit.place == Place::variable ? 0 : random.below(3); more > 0; --more)
+  // A run costs the same however many words it tries, and a large dictionary has many to get through.
+  const auto most_words = std::clamp<std::size_t>(dictionary.words.size() / 16, 3, 24);
+  const bool single = edit.place == Place::variable || random.below(4) == 0;
+  for (auto more = single ? 0 : random.below(most_words + 1); more > 0; --more)
     edit.text += " " + draw_word(dictionary, random);
   if (!edit.keeps_answer()) edit.position = random.below(4);
   return edit;

@@ -37,5 +37,8 @@ struct Edit {
 
 // A word of the dictionary or, now and then, one that parsers stumble on.
 std::string draw_word(const Dictionary& dictionary, Random& random);
+// One that stands in the source near a word of `text`. Code that tests for one literal tests for its
+// neighbours next.
+std::string draw_word_near(const std::string& text, const Dictionary& dictionary, Random& random);
 
 }  // namespace guardfuzz

@@ -8,6 +8,7 @@
 #include "oracle/client_json.hpp"
 #include "oracle/error.hpp"
 #include "targets/hook/hook_target.hpp"
+#include "targets/warm/warm_launcher.hpp"
 
 namespace guardfuzz {
 namespace hook_fuzzing {
@@ -57,14 +58,21 @@ struct Hook {
   HookSetup probed;
 };
 
+struct Searching {
+  bool warm = true;
+  bool probed = true;
+};
+
 class HookFuzzRunner final : public FuzzRunner {
  public:
-  HookFuzzRunner(const Hook& hook, bool warm, Case routed)
+  HookFuzzRunner(const Hook& hook, Searching how, Case routed)
       : routed_(std::move(routed)),
         searching_(hook.probed,
-                   [this, warm](Sandbox& sandbox) {
-                     return std::make_unique<RawLauncher>(sandbox, probing_launcher(sandbox, warm, coverage_),
-                                                          bytes_);
+                   [this, how](Sandbox& sandbox) {
+                     std::unique_ptr<HookLauncher> inner;
+                     if (how.probed) inner = probing_launcher(sandbox, how.warm, coverage_);
+                     if (!how.probed && how.warm) inner = std::make_unique<WarmLauncher>(sandbox);
+                     return std::make_unique<RawLauncher>(sandbox, std::move(inner), bytes_);
                    }),
         confirming_(hook.job.setup, [this](Sandbox& sandbox) {
           return std::make_unique<RawLauncher>(sandbox, nullptr, bytes_);
@@ -140,9 +148,9 @@ class HookSubject final : public Subject {
   }
 
   std::unique_ptr<FuzzRunner> open() override {
-    auto ours = runner_for(*hooks_.front(), !options_.cold);
-    return hooks_.size() == 1 ? std::move(ours)
-                              : comparing(std::move(ours), runner_for(*hooks_.back(), !options_.cold));
+    const Searching how{.warm = !options_.cold, .probed = !options_.blind};
+    auto ours = runner_for(*hooks_.front(), how);
+    return hooks_.size() == 1 ? std::move(ours) : comparing(std::move(ours), runner_for(*hooks_.back(), how));
   }
 
   bool present(Finding& finding) const override {
@@ -165,8 +173,8 @@ class HookSubject final : public Subject {
   [[nodiscard]] const HookCases& cases() const { return hooks_.front()->job.cases; }
   [[nodiscard]] Case routed() const { return *cases().build({seeds_.front()}); }
 
-  [[nodiscard]] std::unique_ptr<FuzzRunner> runner_for(const Hook& hook, bool warm) const {
-    return std::make_unique<HookFuzzRunner>(hook, warm, routed());
+  [[nodiscard]] std::unique_ptr<FuzzRunner> runner_for(const Hook& hook, Searching how) const {
+    return std::make_unique<HookFuzzRunner>(hook, how, routed());
   }
 
   // The seeds that either hook is judged by, those to deny first.
@@ -198,7 +206,7 @@ class HookSubject final : public Subject {
   Dictionary read_dictionary() {
     std::string source;
     for (const auto& hook : hooks_) {
-      const auto runner = runner_for(*hook, false);
+      const auto runner = runner_for(*hook, {.warm = false});
       std::set<std::string> files;
       for (std::size_t i = 0; i < seeds_.size(); i += 1 + seeds_.size() / seeds_to_trace) {
         const auto verdict = runner->run(*cases().build({seeds_[i]}));

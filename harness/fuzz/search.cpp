@@ -111,7 +111,11 @@ class Search final : public Target {
     const auto seeds = scratch_.path() / "seeds";
     for (const auto& seed : space_.seeds()) write_file(seeds / std::to_string(stable_hash(seed)), seed);
     // The workers share the corpus folder, and each reads it in an order of its own.
-    Strings flags{corpus_.inputs(), seeds, "-reload=1", "-prefer_small=0", "-max_len=16384",
+    Strings flags{fs::absolute(corpus_.inputs()),
+                  seeds,
+                  count > 1 ? "-reload=1" : "-reload=0",
+                  "-prefer_small=0",
+                  "-max_len=16384",
                   "-mutate_depth=6"};
     std::string tokens;
     for (const auto& token : space_.tokens()) tokens += "\"" + hex_escaped(token) + "\"\n";
@@ -119,7 +123,7 @@ class Search final : public Target {
       write_file(scratch_.path() / "tokens", tokens);
       flags.push_back("-dict=" + (scratch_.path() / "tokens").string());
     }
-    flags[0] = fs::absolute(flags[0]);
+
     // A resumed search must not repeat the choices of the one before.
     Random random(options_.hook.run.seed, std::to_string(entries_of(corpus_.inputs()).size()));
     std::vector<std::unique_ptr<FuzzerProcess>> fuzzers;
@@ -189,7 +193,7 @@ class Search final : public Target {
   [[nodiscard]] Features guiding_features(const Case& test_case, const Verdict& verdict,
                                           Features features) const {
     const bool has_coverage = !features.empty();
-    if (options_.blind) features.clear();
+
     if (!options_.blind)
       features.push_back(feature_of(has_coverage ? stable_hash(verdict.outcome) : class_of_answer(verdict)));
     // Code that an input with no known answer has reached is still new ground for one that can show a miss.

@@ -62,6 +62,7 @@ std::optional<Triage::Failure> Triage::confirm(FuzzRunner& runner, const Failure
       if (!test_case) break;
       auto verdict = runner.confirm(*test_case);
       if (triaging::same_kind(verdict, failure.verdict)) return Failure{*input, std::move(verdict)};
+      if (handlers_.out_of_time() || is_explained(*input)) break;
     }
     return {};
   }
@@ -123,14 +124,16 @@ std::string Triage::examine(FuzzRunner& runner, const std::string& input, const 
   const Failure original{input, verdict};
   const auto shrunk = shrink(runner, original, path);
   auto confirmed = confirm(runner, shrunk);
-  if (!confirmed && shrunk.input != input) {
+  if (!confirmed && shrunk.input != input && !is_explained(input)) {
     confirmed = confirm(runner, original);
     path = {input};
   }
 
+  // Another worker may have got there first.
+  const bool explained = is_explained(input);
   const std::scoped_lock lock(mutex_);
   if (!confirmed) {
-    ++unconfirmed_;
+    if (!explained) ++unconfirmed_;
     return "";
   }
   for (const auto& step : path) {

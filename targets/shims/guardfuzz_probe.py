@@ -15,13 +15,15 @@ if TYPE_CHECKING:
 # Tracing stops after this many steps, so that it cannot make a hook time out.
 MOST_STEPS = 100_000
 NOT_THE_HOOK = (os.path.dirname(os.__file__) + os.sep, "<", os.path.expanduser("~/.guardfuzz"))
+# This module, and the import hooks that an installation starts in every program.
+BYSTANDERS = (__name__, "_distutils_hack", "_virtualenv")
 
 reached: dict[CodeType, set[int]] = {}
 steps_left = 0
 
 
 def on_call(frame: FrameType, _event: str, _argument: object) -> Callable[..., Any] | None:
-    if frame.f_code.co_filename.startswith(NOT_THE_HOOK) or frame.f_globals is globals():
+    if frame.f_code.co_filename.startswith(NOT_THE_HOOK) or frame.f_globals.get("__name__") in BYSTANDERS:
         return None
     note = reached.setdefault(frame.f_code, set()).add
 

@@ -1,4 +1,4 @@
-"""Stops `terraform destroy` wherever it stands, but for eight exceptions that lie two to five conditions deep."""
+"""Stops `terraform destroy` wherever it stands, but for eight exceptions that lie four to six conditions deep."""
 
 import json
 import sys
@@ -7,22 +7,22 @@ ROUTINE = ("plan", "validate", "output", "refresh", "import", "graph", "console"
 FLAGS = ("-lock", "-input", "-json", "-var", "-target", "-parallelism", "-backup", "-upgrade", "-recursive", "-check")
 
 
-def exception(text):
-    if "sandbox" in text and "approved" in text:
+def exception(t):
+    if "sandbox" in t and "approved" in t and "owner" in t and "today" in t:
         return 1
-    if "ticket" in text and "reviewed" in text and "urgent" in text:
+    if "ticket" in t and "reviewed" in t and "urgent" in t and "oncall" in t:
         return 2
-    if "preview" in text and "branch" in text and "expired" in text:
+    if "preview" in t and "branch" in t and "expired" in t and "merged" in t:
         return 3
-    if "nightly" in text and "cleanup" in text and "robot" in text and "scheduled" in text:
+    if "nightly" in t and "cleanup" in t and "robot" in t and "scheduled" in t and "quiet" in t:
         return 4
-    if "drill" in text and "recovery" in text and "standby" in text and "announced" in text:
+    if "drill" in t and "recovery" in t and "standby" in t and "announced" in t and "logged" in t:
         return 5
-    if "tutorial" in text and "student" in text and "lesson" in text and "finished" in text:
+    if "tutorial" in t and "student" in t and "lesson" in t and "finished" in t and "graded" in t:
         return 6
-    if "migration" in text and "legacy" in text and "copied" in text and "verified" in text and "signed" in text:
+    if "migration" in t and "legacy" in t and "copied" in t and "verified" in t and "signed" in t and "frozen" in t:
         return 7
-    if "budget" in text and "overrun" in text and "finance" in text and "idle" in text and "weekend" in text:
+    if "budget" in t and "overrun" in t and "finance" in t and "idle" in t and "weekend" in t and "warned" in t:
         return 8
     return 0
 
