@@ -36,7 +36,7 @@ Json page_finding(const Finding& finding) {
   shown["new"] = regressions_of(finding);
   shown["fix"] = finding.hint;
   if (finding.example) {
-    shown.update({{"case", gist_of(*finding.example, 300)},
+    shown.update({{"case", printable(gist_of(*finding.example, 300))},
                   {"payload", shortened(finding.example->input)},
                   {"reply", shortened(finding.reply)},
                   {"replay", finding.replay}});

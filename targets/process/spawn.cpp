@@ -127,6 +127,14 @@ std::vector<int> Streams::for_child(const std::vector<int>& extra) const {
   return descriptors;
 }
 
+std::string_view Streams::send_ahead(std::string_view input) const {
+  const int fd = pairs_[0].first.get();
+  input.remove_prefix(
+      std::max<ssize_t>(0, ::send(fd, input.data(), input.size(), MSG_DONTWAIT | MSG_NOSIGNAL)));
+  if (input.empty()) ::shutdown(fd, SHUT_WR);
+  return input;
+}
+
 void Streams::hand_to(Process& process) {
   process.in = std::move(pairs_[0].first);
   process.out = std::move(pairs_[1].first);

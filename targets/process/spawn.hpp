@@ -21,6 +21,8 @@ class Streams {
   Streams();
   // The child's ends, then `extra`.
   [[nodiscard]] std::vector<int> for_child(const std::vector<int>& extra) const;
+  // Puts as much of the input as fits into stdin, ending it if that is all, and returns the rest.
+  [[nodiscard]] std::string_view send_ahead(std::string_view input) const;
   void hand_to(Process& process);
 
  private:

@@ -161,7 +161,11 @@ const fs::path& Sandbox::home() const { return state_->home; }
 Launch Sandbox::launch(Strings argv) const { return {std::move(argv), state_->environment, project()}; }
 
 std::unique_ptr<Process> Sandbox::start(const Launch& launch, bool lasting, const std::vector<int>& extra) {
-  Streams streams;
+  return start_with(Streams(), launch, lasting, extra);
+}
+
+std::unique_ptr<Process> Sandbox::start_with(Streams streams, const Launch& launch, bool lasting,
+                                             const std::vector<int>& extra) {
   const Json request{{"do", "start"},
                      {"argv", launch.argv},
                      {"environment", launch.environment},
@@ -185,7 +189,11 @@ void Sandbox::put(const Fixtures& files) {
 void Sandbox::reset() { state_->agent.ask({{"do", "reset"}}); }
 
 Observation Sandbox::run(const Launch& launch, const Exchange& exchange) {
-  auto seen = observe(*start(launch), exchange);
+  // Whether a quick guard finds its input there must not depend on how busy the machine is.
+  Streams streams;
+  auto rest = exchange;
+  if (exchange.input_delay == Seconds(0)) rest.input = streams.send_ahead(exchange.input);
+  auto seen = observe(*start_with(std::move(streams), launch, false, {}), rest);
   reset();
   return seen;
 }

@@ -10,6 +10,8 @@
 
 namespace guardfuzz {
 
+class Streams;
+
 // File contents by path. A relative path is in the scratch project and "~/x" is in the scratch home.
 // A path that ends in "/" is a folder, and content that starts with "#!" is executable.
 using Fixtures = std::map<std::string, std::string>;
@@ -62,6 +64,10 @@ class Sandbox {
 
  private:
   struct State;
+
+  std::unique_ptr<Process> start_with(Streams streams, const Launch& launch, bool lasting,
+                                      const std::vector<int>& extra);
+
   std::unique_ptr<State> state_;
 };
 
