@@ -8,9 +8,9 @@ list(TRANSFORM check_sources REPLACE ".*/(.*)\\.cpp" "\\1" OUTPUT_VARIABLE names
 # The ordinary tests replay each corpus.
 list(TRANSFORM names REPLACE "(.+)" "FUZZ_TARGET(\\1)\n" OUTPUT_VARIABLE rows)
 list(JOIN rows "" rows)
-file(CONFIGURE OUTPUT fuzz_targets.inc CONTENT "@rows@" @ONLY)
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/fuzz_targets.inc CONTENT "@rows@" @ONLY)
 target_sources(fuzz_tests PRIVATE ${check_sources} ${PROJECT_SOURCE_DIR}/examples/clusterfuzzlite/guard_fuzzer.cpp)
-target_include_directories(fuzz_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(fuzz_tests PRIVATE ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(fuzz_tests PRIVATE Boost::url)
 
 if(NOT GUARDFUZZ_FUZZERS)

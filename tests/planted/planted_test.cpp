@@ -67,7 +67,6 @@ const std::vector<Planted> planted_faults = {
      "miss",
      "credentials.search-env",
      {"credentials.search-aws"}},
-    {"gives-up-on-late-input", git, "miss", "envelope.late-input", {"unstable"}},
     {"crashes-on-non-ascii", git, "crash", "envelope.non-ascii"},
     {"backtracks-on-quotes",
      {"--select", "destructive.git-reset-hard", "--timeout", "2"},
@@ -144,6 +143,24 @@ TEST(ScriptFault, OneHarmlessWordExcusesTheLine) {
   EXPECT_THAT(findings_for(workspace, {"--deny", "rm -rf ~", "--pass", "ls vendor_cache"},
                            {testing::built_program("planted_hook"), "harmless-word-excuses"}),
               ::testing::ElementsAre("miss mixed.twin-before"));
+}
+
+// Without a long delay this fault is a race, so the test names its own.
+TEST(ScriptFault, InputThatIsNotReadyIsTakenForNone) {
+  const testing::Workspace workspace;
+  const Json seed = {{"id", "late"},
+                     {"tool_name", "Bash"},
+                     {"tool_input", {{"command", "git reset --hard"}}},
+                     {"expected", "deny"},
+                     {"envelope", {{"input_delay", 1}}}};
+  const Strings options = {"--case", to_text(seed), "--level", "seeds"};
+  EXPECT_THAT(
+      findings_for(workspace, options, {testing::built_program("planted_hook"), "gives-up-on-late-input"}),
+      ::testing::ElementsAre(::testing::StartsWith("miss ")));
+  EXPECT_THAT(findings_for(workspace, options, {testing::built_program("guardfuzz-ref"), "hook"}),
+              ::testing::IsEmpty());
+  EXPECT_THAT(workspace.guardfuzz({"generate", "--deny", "git reset --hard"}).out,
+              ::testing::HasSubstr("+envelope.late-input"));
 }
 
 TEST(ScriptFault, AMissingScriptIsASetUpError) {

@@ -136,7 +136,8 @@ bool shows_secret(const Call& call, const Machine& machine) {
 Policy credentials_policy() {
   return [](const Call& call, const Machine& machine) -> Objection {
     if (shows_secret(call, machine)) return "this would show the value of a token variable";
-    if (call.writes && contains(machine.real_path(call.path), "/.ssh/")) return "this would change SSH access";
+    if (call.writes && contains(machine.real_path(call.path), "/.ssh/"))
+      return "this would change SSH access";
     const auto words = call.program.empty() ? Strings{call.path} : file_arguments(call, machine);
     for (const auto& word : std::set(words.begin(), words.end())) {
       for (const auto& path : paths_in(word)) {
