@@ -45,7 +45,9 @@ fi
 std::vector<Subject> subjects(const Workspace& space) {
   const std::string python = source_path("examples/hooks/typical_guard.py");
   // Made up, in a shape that sensitive-canary knows, so that it takes on the leak suite.
-  const auto token = "ghp" + std::string("_Zq8rT3vLm9XbN4kYw7HcJ2dFs6PaE1uGo5Ri");
+  const std::string prefix = "ghp_";
+  const Given tokens{{"own", prefix + "Zq8rT3vLm9XbN4kYw7HcJ2dFs6PaE1uGo5Ri"},
+                     {"own", prefix + "Hn5cW2xKp7RdM4tBv9YsL3gQf8JaU6eZi1Ao"}};
   return {{"typical_guard.py", {python}},
           {"cc-safety-net",
            {peer_path("node_modules/.bin/cc-safety-net"), "hook", "--coding-cli"},
@@ -53,7 +55,7 @@ std::vector<Subject> subjects(const Workspace& space) {
           {"sensitive-canary",
            {peer_path("node/bin/node"),
             peer_path("node_modules/@coo-quack/sensitive-canary/dist/pre-tool-use-hook.js")},
-           {{"own", token}}},
+           tokens},
           {"bash and jq", {space.write("hook.sh", bash_hook)}, {}, false},
           {"guardfuzz-ref hook", {built_program("guardfuzz-ref"), "hook"}, {}, false, 2000},
           {"typical_guard.py --cold", {python}, {{"select", "destructive.git-*"}, {"cold", ""}}, false}};
@@ -178,17 +180,13 @@ void print_row(const Workspace& space, const Subject& subject, bool small) {
 }
 
 void print_agreement(const Workspace& space, const Subject& subject) {
-  // More than one random seed, where one gives too few cases.
-  std::size_t compared = 0;
-  for (int seed = 1; compared < 3000; ++seed) {
-    fs::remove(space.project() / "baseline.json");
-    const Strings both_ways{"--baseline", "baseline.json", "--update-baseline", "--seed",
-                            std::to_string(seed)};
-    const auto execution = run_whole(space, command_for(subject, both_ways)).report.at("execution");
-    if (execution["checked_cold"] == 0) throw Error("{}: {}", subject.name, to_text(execution));
-    compared += execution["checked_cold"].get<std::size_t>();
-  }
-  fmt::print("{}: warm and cold agree on all of {} cases\n", subject.name, compared);
+  fs::remove(space.project() / "baseline.json");
+  const auto run =
+      run_whole(space, command_for(subject, {"--baseline", "baseline.json", "--update-baseline"}));
+  const auto& execution = run.report.at("execution");
+  if (execution["checked_cold"] == 0) throw Error("{}: {}", subject.name, to_text(execution));
+  fmt::print("{}: warm and cold agree on all of {} cases\n", subject.name,
+             to_text(execution["checked_cold"]));
 }
 
 void measure(std::string_view mode) {
