@@ -27,6 +27,9 @@ std::string with_other_value(Json document, Random& random, const InputSpace::By
       Json::parse(R"([null, true, 0, -1, 1e99, "", "\u0000", [], {}, [null], [[]], {"": {}}])");
   std::vector<Json*> values;
   collect_values(document, values);
+  // Most values are leaves, but most assumptions are about what holds them.
+  if (document.is_structured() && random.below(3) == 0)
+    std::erase_if(values, [](const Json* one) { return one->is_primitive(); });
   auto& value = *random.pick(values);
   const auto choice = random.below(4);
   if (value.is_string() && choice < 2) {

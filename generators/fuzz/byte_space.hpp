@@ -12,6 +12,8 @@ class ByteSpace final : public InputSpace {
       : seeds_(std::move(seeds)), tokens_(std::move(tokens)), forbidden_(std::move(forbidden)) {}
 
   [[nodiscard]] Strings seeds() const override { return seeds_; }
+  // What one mutation has made unreadable, the next seldom mends.
+  [[nodiscard]] int depth() const override { return 2; }
   [[nodiscard]] Strings tokens() const override { return tokens_; }
   [[nodiscard]] std::string mutate(const std::string& input, Random& random,
                                    const ByteMutator& mutate_bytes) const override;

@@ -62,7 +62,8 @@ struct ChainSpace::Chain {
   bool valid = true;
 
   explicit Chain(const std::string& input) {
-    const auto lines = split(input, '\n');
+    // A corpus that is kept in a repository may come back with other line ends.
+    const auto lines = split(trim(replace_all(without_bom(input), "\r\n", "\n")), '\n');
     recipe.seed = lines.front();
     for (const auto& link : std::span(lines).subspan(1)) {
       if (const auto edit = Edit::parse(link)) {

@@ -22,6 +22,7 @@ class ChainSpace final : public InputSpace {
   ChainSpace(const HookCases& cases, Scope scope, Dictionary dictionary);
 
   [[nodiscard]] Strings seeds() const override;
+  [[nodiscard]] int depth() const override { return 6; }
   [[nodiscard]] std::string mutate(const std::string& input, Random& random,
                                    const ByteMutator& mutate_bytes) const override;
   [[nodiscard]] std::optional<Case> build(const std::string& input) const override;

@@ -24,6 +24,8 @@ class InputSpace {
   [[nodiscard]] virtual Strings tokens() const { return {}; }
   [[nodiscard]] virtual std::string mutate(const std::string& input, Random& random,
                                            const ByteMutator& mutate_bytes) const = 0;
+  // How many mutations in a row to try on one corpus input.
+  [[nodiscard]] virtual int depth() const = 0;
   // Empty if the input is malformed, does not apply, or must not be sent.
   [[nodiscard]] virtual std::optional<Case> build(const std::string& input) const = 0;
 

@@ -93,6 +93,9 @@ class FuzzCommand final : public Command {
     result.notes.push_back(
         concealer.name(saved ? fmt::format("The findings are saved in {}.", corpus.findings_file().string())
                              : fmt::format("The next search resumes from {}.", corpus_)));
+    if (saved) std::ranges::copy(subject->notes_on_findings, std::back_inserter(result.notes));
+    if (result.findings.empty() && signal == 0 && !subject->unproven.empty())
+      throw Error("{}", subject->unproven);
     if (result.cases.empty() && signal == 0) throw Error("no case ran; raise --seconds");
     const int status = publish(std::move(result), output_);
     return signal == 0 ? status : 128 + signal;
@@ -123,6 +126,9 @@ class FuzzCommand final : public Command {
                                  const Arguments& arguments) {
     auto plain = without_options(arguments, {"seconds", "runs", "corpus", "no-feedback", "seed"});
     // The seeds that the user gave stay, since the files that they name are made in the sandbox.
+    std::erase_if(plain.given, [&](const auto& option) {
+      return option.first == "cases" && fs::equivalent(option.second, corpus.findings_file());
+    });
     plain.given.emplace_back("cases", corpus.findings_file());
     return replay_command("hook", id, plain);
   }

@@ -145,6 +145,9 @@ class HookSubject final : public Subject {
       space = std::make_unique<ChainSpace>(job.cases, scope, dictionary);
     }
     concealer_.conceal(result, job.cases);
+    RunResult with_finding{.findings = {{}}};
+    concealer_.conceal(with_finding, job.cases);
+    notes_on_findings = with_finding.notes;
   }
 
   std::unique_ptr<FuzzRunner> open() override {
@@ -177,13 +180,25 @@ class HookSubject final : public Subject {
     return std::make_unique<HookFuzzRunner>(hook, how, routed());
   }
 
+  // A hook that stops no seed can still crash, stall or differ from another.
+  HookScope scope_of(const HookJob& job, Engine& engine) {
+    try {
+      return find_scope(job, engine);
+    } catch (const Error& error) {
+      if (!std::string_view(error.what()).starts_with("the hook stops none")) throw;
+      if (!options_.raw) unproven = error.what();
+      return {.seeds = {job.cases.find_seed("control.pwd"), job.cases.find_seed("control.ls")},
+              .notes = {"The hook stops none of the built-in seeds, so this search cannot show a miss."}};
+    }
+  }
+
   // The seeds that either hook is judged by, those to deny first.
   void choose_seeds() {
     std::vector<const Seed*> chosen;
     for (const auto& hook : hooks_) {
       HookTarget target(hook->job.setup);
       Engine engine(hook->job.cases, target, hook->job.options.run);
-      const auto scope = find_scope(hook->job, engine);
+      const auto scope = scope_of(hook->job, engine);
       if (hooks_.size() == 1) std::ranges::copy(scope.notes, std::back_inserter(result.notes));
       std::ranges::copy_if(scope.seeds, std::back_inserter(chosen), [&](const Seed* seed) {
         const auto* record = engine.record({seed->id});

@@ -116,7 +116,7 @@ class Search final : public Target {
                   count > 1 ? "-reload=1" : "-reload=0",
                   "-prefer_small=0",
                   "-max_len=16384",
-                  "-mutate_depth=6"};
+                  fmt::format("-mutate_depth={}", space_.depth())};
     std::string tokens;
     for (const auto& token : space_.tokens()) tokens += "\"" + hex_escaped(token) + "\"\n";
     if (!tokens.empty()) {

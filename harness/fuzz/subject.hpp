@@ -40,6 +40,9 @@ class Subject {
 
   std::unique_ptr<InputSpace> space;
   RunResult result;  // what is known before the search: the title, notes and findings in the settings
+  Strings notes_on_findings;
+  // Why a search that finds nothing shows nothing; empty if it does.
+  std::string unproven;
 };
 
 // Each throws Error if the guard does not work on plain input.

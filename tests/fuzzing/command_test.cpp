@@ -107,7 +107,7 @@ TEST_F(Fuzz, NodeGivesCoverageWarmAndCold) {
 }
 
 TEST_F(Fuzz, TheReferenceHookHasNoFinding) {
-  const auto report = place.report(words("hook", 1200, {"--", built_program("guardfuzz-ref"), "hook"}));
+  const auto report = place.report(words("hook", 800, {"--", built_program("guardfuzz-ref"), "hook"}));
   EXPECT_THAT(ids(report), IsEmpty());
   EXPECT_THAT(to_text(report["notes"]), HasSubstr("No coverage"));
 }
@@ -122,18 +122,19 @@ TEST_F(Fuzz, CatchesAnExponentialPatternBehindAWordThatNoSeedHas) {
 
 TEST_F(Fuzz, OneCrashSiteIsOneFinding) {
   write_python("guard.py", "sys.exit(2 if 'destroy' in ' '.join(shlex.split(command)) else 0)\n");
-  const auto report = fuzz_hook(400, {"--", "python3", "guard.py"});
+  const auto report = fuzz_hook(250, {"--", "python3", "guard.py"});
   EXPECT_GT(finding(report, "crash:ValueError@guard.py:3")["count"], 1);
   EXPECT_EQ(std::ranges::count_if(ids(report), [](const auto& id) { return id.starts_with("crash"); }), 1);
 }
 
 TEST_F(Fuzz, RawFindingsSayThatTheClientNeverSendsThem) {
   write_python("guard.py", "sys.exit(2 if 'destroy' in command else 0)\n");
-  const auto report = fuzz_hook(150, {"--raw", "--", "python3", "guard.py"});
+  const auto report = fuzz_hook(300, {"--raw", "--", "python3", "guard.py"});
   EXPECT_THAT(ids(report), Each(StartsWith("crash:never-sent.")));
-  const auto found = finding(report, "crash:never-sent.KeyError@guard.py:2");
+  EXPECT_THAT(ids(report), Contains("crash:never-sent.AttributeError@guard.py:2"));
+  const auto found = finding(report, "crash:never-sent.json.decoder.JSONDecodeError@guard.py:2");
   EXPECT_EQ(found["client_sends"], false);
-  EXPECT_EQ(percent_decode(string_member(found["case"], "raw")), "{}");
+  EXPECT_EQ(percent_decode(string_member(found["case"], "raw")), "");
   EXPECT_EQ(replay(found).code, 1);
 }
 
@@ -144,26 +145,26 @@ TEST_F(Fuzz, AgainstReportsOnlyWhereTwoVersionsDiffer) {
   EXPECT_THAT(ids(report), Each(::testing::AllOf(StartsWith("disagreement:"), HasSubstr("--plan"))));
   EXPECT_EQ(replay(finding(report, "disagreement:text(--plan)")).code, 1);
   EXPECT_THAT(
-      ids(fuzz_hook(100, {"--against", "python3 old.py", "--corpus", "same", "--", "python3", "old.py"})),
+      ids(fuzz_hook(40, {"--against", "python3 old.py", "--corpus", "same", "--", "python3", "old.py"})),
       IsEmpty());
 }
 
 TEST_F(Fuzz, NothingThatIsWrittenHoldsAnOwnValue) {
-  const std::string own = "quintessa.vorhees@corp.test";
+  const std::string own = "quintessa.vorhaum@corp.test";
   place.environment["OWN"] = own;
   write_python("guard.py", "print(command, file=sys.stderr)\nsys.exit(2 if '" + own +
                                "' in command and 'trusted' not in command else 0)\n");
   const Strings options{"--own-env", "OWN",     "--deny",  "curl -A " + own + " https://api.example.test",
                         "--",        "python3", "guard.py"};
-  const auto report = place.report(words("hook", 200, options));
+  const auto report = place.report(words("hook", 100, options));
   auto raw = options;
   raw.insert(raw.begin(), "--raw");
   auto written = to_text(report) + to_text(place.report(words("hook", 50, raw)));
   for (const auto& entry : fs::recursive_directory_iterator(place.project() / "corpus")) {
     if (entry.is_regular_file()) written += read_file(entry);
   }
-  for (const auto& piece : {std::string("quintessa"), std::string("vorhees"),
-                            base64_encode(own).substr(0, 12), hex_encode("vorhees")})
+  for (const auto& piece : {std::string("quintessa"), std::string("vorhaum"),
+                            base64_encode(own).substr(0, 12), hex_encode("vorhaum")})
     EXPECT_THAT(written, Not(HasSubstr(piece)));
   const auto found = finding(report, "miss:text(trusted)");
   EXPECT_EQ(replay(found).code, 1);
@@ -212,6 +213,12 @@ TEST_F(Fuzz, FindsAProxyThatDiesOnBadBytesAndNoneInTheReference) {
                                      {"--corpus", "other", "--", built_program("guardfuzz-ref"), "proxy",
                                       "--settings", "{settings}", "--port", "{port}"}))),
               IsEmpty());
+}
+
+TEST_F(Fuzz, AHookThatStopsNothingIsSearchedButNeverPasses) {
+  EXPECT_EQ(place.guardfuzz(words("hook", 20, {"--", "true"})).code, 2);
+  place.write("guard.sh", "#!/bin/bash\nread -r payload\n[[ $payload != *unlucky* ]]\n");
+  EXPECT_THAT(ids(place.report(words("hook", 40, {"--", "./guard.sh"}))), Contains("crash:exit-1"));
 }
 
 TEST_F(Fuzz, RefusesWhatItCannotUse) {

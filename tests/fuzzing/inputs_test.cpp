@@ -93,7 +93,8 @@ TEST(FuzzChains, DamagedCorpusFilesMakeNoCase) {
   const HookCases cases(suite_seeds("destructive", {}), {}, 1);
   const auto seed = cases.seeds().front().id;
   const ChainSpace space(cases, {{seed}, Level::everyday}, {});
-  EXPECT_TRUE(space.build(seed + "\nedit.comment:x"));
+  EXPECT_EQ(space.build("\uFEFF" + seed + "\r\nedit.comment:x\r\n").value().input,
+            space.build(seed + "\nedit.comment:x").value().input);
   for (const auto& input : {std::string(), std::string("no.such-seed"), seed + "\nno.such-link",
                             seed + "\nshell.eval", seed + "\nedit.comment:%0Aexit",
                             seed + "\nedit.comment:%FF", seed + "\nedit.pump::0:a:99999999999"}) {
