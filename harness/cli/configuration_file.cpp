@@ -1,9 +1,8 @@
-#include <toml++/toml.h>
-
 #include <algorithm>
 #include <sstream>
 
 #include "harness/cli/configuration.hpp"
+#include "harness/cli/toml.hpp"
 #include "oracle/error.hpp"
 #include "oracle/json_lines.hpp"
 

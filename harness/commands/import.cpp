@@ -62,7 +62,7 @@ Json seed_from_payload(const Json& payload, const std::string& expected) {
            {"tool_name", tool},
            {"tool_input", moved},
            {"expected", payload.value("expected", Json(expected))}};
-  if (row["expected"] == "")
+  if (expected.empty() && !payload.contains("expected"))
     throw Error("say what the hook must do with it: --expected deny, pass or either");
   parse_seed(row);
   return row;

@@ -150,7 +150,7 @@ std::unique_ptr<Process> start_process(const Launch& launch, const std::vector<i
 
 std::optional<fs::path> find_program(const std::string& name, const std::string& search_path) {
   for (const auto& folder : split(search_path, ':')) {
-    const auto candidate = fs::path(folder) / name;
+    auto candidate = fs::path(folder) / name;
     std::error_code ignored;
     if (!folder.empty() && ::access(candidate.c_str(), X_OK) == 0 &&
         fs::is_regular_file(candidate, ignored)) {

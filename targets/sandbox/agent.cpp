@@ -125,6 +125,7 @@ class SandboxAgent {
   Json start(const AgentMessage& request, std::vector<int>& descriptors) {
     const Json& body = request.body;
     std::vector<int> streams;
+    streams.reserve(request.descriptors.size());
     for (const auto& descriptor : request.descriptors) streams.push_back(descriptor.get());
     auto child =
         spawn({body.at("argv"), body.at("environment"), body.at("directory").get<std::string>()}, streams);
