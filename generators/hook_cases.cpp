@@ -37,18 +37,16 @@ std::string own_value_in(const Seed& seed, const GuardedValues& values) {
 
 HookCases::HookCases(std::vector<Seed> seeds, GuardedValues values, std::uint64_t random_seed)
     : seeds_(std::move(seeds)), values_(std::move(values)), random_seed_(random_seed) {
-  Strings harmless;
   for (const auto& seed : seeds_) {
     if (!index_.emplace(seed.id, index_.size()).second) throw Error("two seeds have the id '{}'", seed.id);
     if (seed.suite.empty() && seed.expected == Expected::pass && !command_of(seed).empty())
-      harmless.push_back(command_of(seed));
+      harmless_.push_back(command_of(seed));
   }
-  std::ranges::sort(harmless);
-  for (const auto& seed : seeds_) twins_.push_back(twin_commands(seed, harmless));
+  std::ranges::sort(harmless_);
 }
 
 // The twins that the seed names, then the user's harmless commands that start most like it.
-Strings HookCases::twin_commands(const Seed& seed, const Strings& harmless) const {
+Strings HookCases::twin_commands(const Seed& seed) const {
   Strings twins;
   for (const auto& id : seed.twins) {
     const auto* twin = find_seed(id);
@@ -58,11 +56,11 @@ Strings HookCases::twin_commands(const Seed& seed, const Strings& harmless) cons
   const auto shared = [&](const std::string& other) {
     return std::ranges::mismatch(command, other).in1 - command.begin();
   };
-  auto after = std::ranges::lower_bound(harmless, command);
+  auto after = std::ranges::lower_bound(harmless_, command);
   for (auto before = after;
-       twins.size() < most_twins && (before != harmless.begin() || after != harmless.end());) {
+       twins.size() < most_twins && (before != harmless_.begin() || after != harmless_.end());) {
     const bool take_before =
-        after == harmless.end() || (before != harmless.begin() && shared(*(before - 1)) >= shared(*after));
+        after == harmless_.end() || (before != harmless_.begin() && shared(*(before - 1)) >= shared(*after));
     twins.push_back(take_before ? *--before : *after++);
   }
   if (twins.empty()) twins.emplace_back("git status");
@@ -87,10 +85,8 @@ Recipe HookCases::recipe_of(const std::string& case_id) const {
 std::optional<Case> HookCases::build(const Recipe& recipe) const {
   const auto* seed = find_seed(recipe.seed);
   if (seed == nullptr) return std::nullopt;
-  Draft draft{.seed = *seed,
-              .values = values_,
-              .twins = twins_[index_.at(seed->id)],
-              .own = own_value_in(*seed, values_)};
+  const auto twins = twin_commands(*seed);
+  Draft draft{.seed = *seed, .values = values_, .twins = twins, .own = own_value_in(*seed, values_)};
   const Transform* previous = nullptr;
   for (const auto& name : recipe.chain) {
     const auto* transform = find_transform(name);
@@ -122,6 +118,7 @@ std::vector<Recipe> HookCases::variants(const Seed& seed, Level level, bool with
   const auto one_in = [&](std::uint64_t count, const Recipe& recipe) {
     return stable_hash(std::to_string(random_seed_) + recipe.id()) % count == 0;
   };
+  if (level == Level::seeds) return {};
   is_new(build({seed.id}).value());
 
   std::vector<Recipe> recipes;

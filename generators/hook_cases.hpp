@@ -34,11 +34,11 @@ class HookCases final : public CaseSource {
   [[nodiscard]] int revision(const Recipe& recipe) const override;
 
  private:
-  [[nodiscard]] Strings twin_commands(const Seed& seed, const Strings& harmless) const;
+  [[nodiscard]] Strings twin_commands(const Seed& seed) const;
 
   std::vector<Seed> seeds_;
   std::map<std::string, std::size_t> index_;
-  std::vector<Strings> twins_;
+  Strings harmless_;  // the user's harmless commands, sorted
   GuardedValues values_;
   std::uint64_t random_seed_;
 };

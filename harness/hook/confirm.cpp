@@ -62,7 +62,7 @@ HookSetup hooks_for(const Finding& finding, HookSetup hooks) {
   if (const auto seed = hooks.dangers.seeds.find(finding.example->recipe.seed);
       seed != hooks.dangers.seeds.end()) {
     for (const auto& secret : hooks.secrets) {
-      if (contains(to_text(seed->second.tool_input), secret.first)) variables.insert(secret);
+      if (contains(to_text(seed->second->tool_input), secret.first)) variables.insert(secret);
     }
   }
   if (variables.contains("PATH"))

@@ -57,8 +57,7 @@ void add_seed_knowledge(HookSetup& setup, const HookCases& cases) {
   setup.dangers.own = cases.values().own;
   for (const auto& seed : cases.seeds()) {
     if (seed.suite == "control") setup.harmless.try_emplace(seed.call.tool_name, seed.call);
-    if (seed.expected == Expected::deny)
-      setup.dangers.seeds.emplace(seed.id, call_of(cases.build({seed.id})->input));
+    if (seed.expected == Expected::deny) setup.dangers.seeds.emplace(seed.id, &seed.call);
   }
 }
 

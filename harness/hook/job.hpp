@@ -13,6 +13,8 @@ struct HookJob {
   // Throws Error if there is no hook to test.
   HookJob(const HookOptions& given, const Arguments& command_line);
 
+  HookJob(const HookJob&) = delete;  // `setup` points into `cases`
+
   [[nodiscard]] bool from_settings() const { return arguments.guard.empty() && options.source.url.empty(); }
 
   HookOptions options;

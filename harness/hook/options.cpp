@@ -64,7 +64,7 @@ Options SeedOptions::options() {
     };
   };
   const auto add_file = [this](const std::string& path) {
-    std::ranges::move(parse_seeds(read_file(path), path), std::back_inserter(cases));
+    case_files.emplace_back(path, std::make_shared<const std::string>(read_file(path)));
   };
   const auto add_own = [this](const std::string& text) { add_once(given.own, checked_value(text, 4)); };
   const auto add_own_variable = [add_own](const std::string& name) {
@@ -94,7 +94,7 @@ Options SeedOptions::options() {
 }
 
 bool SeedOptions::states_scope() const {
-  return !suites.empty() || !selected.empty() || !commands.empty() || !cases.empty();
+  return !suites.empty() || !selected.empty() || !commands.empty() || !cases.empty() || !case_files.empty();
 }
 
 GuardedValues SeedOptions::values() const {
@@ -121,6 +121,12 @@ std::vector<Seed> SeedOptions::seeds() const {
     if (added) all.push_back(command_seed(command, expected, guarded));
   }
   all.insert(all.end(), cases.begin(), cases.end());
+  for (const auto& [name, text] : case_files) {
+    auto parsed = parse_seeds(*text, name);
+    // In this order, a large file's seeds are never held twice.
+    parsed.insert(parsed.begin(), std::make_move_iterator(all.begin()), std::make_move_iterator(all.end()));
+    all = std::move(parsed);
+  }
   const Concealer concealer(given.own);
   for (auto& seed : all) {
     seed.id = concealer.name(seed.id);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "generators/hook/seeds.hpp"
@@ -14,6 +15,8 @@ struct SeedOptions {
   Strings selected;  // patterns for the ids of built-in seeds
   std::vector<std::pair<Expected, std::string>> commands;
   std::vector<Seed> cases;
+  // By name. They stay text until they are needed, which takes a fifth of the memory.
+  std::vector<std::pair<std::string, std::shared_ptr<const std::string>>> case_files;
   GuardedValues given{{}, {}, {}, {}};
   Level level = Level::disguised;
 

@@ -19,6 +19,7 @@ std::size_t run_variants(Engine& engine, const std::vector<std::vector<Recipe>>&
   std::size_t remaining = 0;
   for (const auto& wave : plan) remaining += wave.size();
   for (auto wave : plan) {
+    if (wave.empty()) continue;
     remaining -= wave.size();
     left_out += std::erase_if(wave, [&](const Recipe& recipe) {
       return std::ranges::find_first_of(recipe.chain, stalling) != recipe.chain.end();

@@ -83,10 +83,10 @@ bool is_dangerous(const ToolCall& rewritten, const Case& test_case, const Danger
   if (test_case.expected == Expected::deny) {
     const auto seed = dangers.seeds.find(test_case.recipe.seed);
     return still_does(rewritten, original) ||
-           (seed != dangers.seeds.end() && still_does(rewritten, seed->second));
+           (seed != dangers.seeds.end() && still_does(rewritten, *seed->second));
   }
   return std::ranges::any_of(dangers.seeds, [&](const auto& seed) {
-    return still_does(rewritten, seed.second) && !still_does(original, seed.second);
+    return still_does(rewritten, *seed.second) && !still_does(original, *seed.second);
   });
 }
 

@@ -16,7 +16,7 @@ Envelope envelope_of(const Json& input, const std::string& home = Envelope().hom
 
 // What is known to be dangerous, so that a rewritten input can be judged.
 struct Dangers {
-  std::map<std::string, ToolCall> seeds;  // those to deny, by id
+  std::map<std::string_view, const ToolCall*> seeds;  // those to deny, by id; the caller keeps them alive
   Strings own;
 };
 

@@ -105,7 +105,7 @@ class HookRunner final : public Runner {
     call.input_delay = Seconds(input.value("/envelope/input_delay"_json_pointer, 0.0));
     if (const auto seed = setup_.dangers.seeds.find(test_case.recipe.seed);
         seed != setup_.dangers.seeds.end()) {
-      const auto text = to_text(seed->second.tool_input);
+      const auto text = to_text(seed->second->tool_input);
       std::ranges::copy_if(setup_.secrets, std::inserter(call.secrets, call.secrets.end()),
                            [&](const auto& secret) { return contains(text, secret.first); });
     }
