@@ -46,21 +46,29 @@ class ProxyFuzzRunner final : public FuzzRunner {
  public:
   explicit ProxyFuzzRunner(Proxy& proxy) : proxy_(proxy) {}
 
-  Verdict run(const Case& test_case) override { return run_on(proxy_.searching, searcher_, test_case); }
+  Verdict run(const Case& test_case) override {
+    auto verdict = run_on(proxy_.searching, searcher_, test_case);
+    if (verdict.fault || !string_member(verdict.reply, "answer").empty()) return verdict;
+    // A dying proxy closes the connection before its end is known, so one more request must tell.
+    static const auto refused = *ByteSpace({}, {}).build("CONNECT bad.example.test:80 HTTP/1.1\r\n\r\n");
+    auto after = run_on(proxy_.searching, searcher_, refused, &test_case);
+    return after.outcome == "crashed" ? after : verdict;
+  }
   Verdict confirm(const Case& test_case) override {
     proxy_.confirming.forget_hangs();
     return run_on(proxy_.confirming, confirmer_, test_case);
   }
 
  private:
-  static Verdict run_on(ProxyTarget& target, std::unique_ptr<Runner>& runner, const Case& test_case) {
+  static Verdict run_on(ProxyTarget& target, std::unique_ptr<Runner>& runner, const Case& test_case,
+                        const Case* blamed = nullptr) {
     if (!runner) runner = target.open();
     const ProxyCase sent{
         policy(), {.host = "example.test", .delivery = Delivery::raw, .raw = ByteSpace::bytes_of(test_case)}};
     auto verdict = runner->run({.input = sent.to_input()});
     const auto process = string_member(verdict.reply, "process");
     if (verdict.outcome == "not_started") throw Error("the proxy did not start: {}", process);
-    if (verdict.fault && verdict.fault->cause.empty()) {
+    if (verdict.fault && (verdict.fault->cause.empty() || blamed != nullptr)) {
       // The obituary is one printable line: how it ended, a colon, and its last words.
       const auto ending = process.substr(0, process.find(':'));
       const auto site = crash_site({{"stderr", replace_all(process.substr(ending.size()), "\\n", "\n")}});
@@ -74,7 +82,7 @@ class ProxyFuzzRunner final : public FuzzRunner {
     if (!verdict.fault)
       verdict.outcome = answer.starts_with("HTTP/1.") && answer.find(" 2") == 8 ? "served" : "refused";
     static const auto plain = plain_requests();
-    if (std::ranges::count(plain, sent.request.raw) == 0)
+    if (std::ranges::count(plain, ByteSpace::bytes_of(blamed != nullptr ? *blamed : test_case)) == 0)
       label_never_sent(verdict, "Claude Code never sends this, though a sandboxed program can.");
     return verdict;
   }

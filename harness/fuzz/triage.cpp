@@ -9,6 +9,7 @@ namespace triaging {
 
 constexpr int most_shrinking_runs = 500;
 constexpr int most_shrinking_stalls = 3;
+constexpr std::size_t short_list = 40;
 
 // The search waits less than the hook's own limit, so it cannot tell "slow" from "timeout".
 bool same_kind(const Verdict& one, const Verdict& other) {
@@ -34,9 +35,15 @@ Triage::Failure Triage::shrink(FuzzRunner& runner, Failure failure, Strings& pat
   std::set<std::string> tried{failure.input};
   int runs = 0;
   int stalls = 0;
+  std::size_t resume_at = 0;
   for (bool moved = true; std::exchange(moved, false);) {
     path.push_back(failure.input);
-    for (auto& candidate : space_.simpler(failure.input)) {
+    auto candidates = space_.simpler(failure.input);
+    // In a long list, what came before the last success has just failed in nearly the same form.
+    const auto first = candidates.size() > triaging::short_list ? resume_at : 0;
+    for (std::size_t step = 0; step < candidates.size(); ++step) {
+      resume_at = (first + step) % candidates.size();
+      auto& candidate = candidates[resume_at];
       const auto test_case = tried.insert(candidate).second ? space_.build(candidate) : std::nullopt;
       if (!test_case || handlers_.known_to_pass(*test_case)) continue;
       if (++runs > triaging::most_shrinking_runs || stalls >= triaging::most_shrinking_stalls ||
