@@ -111,7 +111,11 @@ std::string Concealer::masked(std::string text, std::size_t shortest_piece) cons
   auto result = text;
   for (const auto length : {shortest_piece, encoded_piece}) {
     for (std::size_t at = 0; at + length <= letters.size(); ++at) {
-      if (!pieces_.contains(letters.substr(at, length))) continue;
+      const auto span = std::string_view(text).substr(places[at], places[at + length - 1] - places[at]);
+      // In a command line, the end of one word and the start of the next are no piece.
+      const bool by_chance =
+          shortest_piece == piece_in_name && contains(span, " ") && !contains(join(own_, ""), " ");
+      if (by_chance || !pieces_.contains(letters.substr(at, length))) continue;
       for (auto i = at; i < at + length; ++i) result[places[i]] = '*';
     }
   }

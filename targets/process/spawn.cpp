@@ -139,6 +139,8 @@ void Streams::hand_to(Process& process) {
   process.in = std::move(pairs_[0].first);
   process.out = std::move(pairs_[1].first);
   process.err = std::move(pairs_[2].first);
+  // While we hold the child's ends, its streams never close.
+  pairs_ = {};
 }
 
 std::unique_ptr<Process> start_process(const Launch& launch, const std::vector<int>& extra) {

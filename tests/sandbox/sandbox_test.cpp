@@ -34,6 +34,7 @@ TEST_P(AnySandbox, TellsExitTwoFromSigint) {
   const auto exited = shell_in(sandbox, "cat; echo e >&2; exit 2", {.input = "in"});
   EXPECT_EQ(std::tuple(exited.ending, exited.code, exited.out, exited.err),
             std::tuple(Ending::exited, 2, "in", "e\n"));
+  EXPECT_FALSE(exited.streams_left_open);
   const auto killed = shell_in(sandbox, "kill -INT $$");
   EXPECT_EQ(std::tuple(killed.ending, killed.code), std::tuple(Ending::signalled, SIGINT));
   const auto missing = sandbox.run(sandbox.launch({"no-such-program"}), {});
