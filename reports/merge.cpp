@@ -58,7 +58,9 @@ RunResult merge_shards(std::vector<RunResult> shards) {
     std::ranges::move(shard.cases, std::back_inserter(merged.cases));
     shard.cases = {};
     for (auto& note : shard.notes) {
-      if (std::ranges::count(merged.notes, note) == 0) merged.notes.push_back(std::move(note));
+      // Each shard times the hook on its own cases; the first speaks for all.
+      const bool timing = shard.shard > 1 && note.starts_with("Each tool call waits");
+      if (!timing && std::ranges::count(merged.notes, note) == 0) merged.notes.push_back(std::move(note));
     }
     merged.seconds = std::max(merged.seconds, shard.seconds);
   }

@@ -179,12 +179,13 @@ std::vector<std::vector<Recipe>> plan_variants(const HookCases& cases, const std
                                                Level level) {
   std::vector<std::vector<Recipe>> plan;
   std::unordered_set<std::uint64_t> seen;
-  std::set<std::tuple<std::string, std::string, Expected>> served;
+  std::set<std::pair<std::string, Expected>> served;
   // Each costs a wait, and says the same about any call.
   std::size_t late_inputs = 0;
   for (const auto* seed : seeds) {
     const bool with_envelopes =
-        seed->suite.empty() || served.emplace(seed->suite, seed->call.tool_name, seed->expected).second;
+        seed->suite.empty() || ((seed->expected == Expected::deny || seed->call.tool_name == "Bash") &&
+                                served.emplace(seed->call.tool_name, seed->expected).second);
     std::erase_if(
         plan.emplace_back(cases.variants(*seed, level, with_envelopes, seen)),
         [&](const Recipe& recipe) { return recipe.chain[0] == "envelope.late-input" && ++late_inputs > 2; });
