@@ -21,6 +21,18 @@ bool may_follow(const Transform& first, const Transform& second) {
   return first.stage < second.stage || (first.stage == second.stage && first.stage >= Stage::structure);
 }
 
+// What these find does not depend on which rule of the guard the call meets.
+bool is_call_independent(const Transform& transform) {
+  return transform.name.starts_with("envelope.") || transform.name == "stress.backslashes" ||
+         transform.name == "stress.long-word";
+}
+
+// A built-in Bash seed tries every permission mode, so those of the other tools try one.
+bool repeats_modes(const Seed& seed, const Transform& transform) {
+  return !seed.suite.empty() && seed.call.tool_name != "Bash" &&
+         transform.plainer == Strings{"envelope.bypass-permissions"};
+}
+
 std::string command_of(const Seed& seed) {
   return seed.call.tool_name == "Bash" ? seed.call.tool_input.value("command", "") : "";
 }
@@ -125,8 +137,8 @@ std::vector<Recipe> HookCases::variants(const Seed& seed, Level level, bool with
   std::vector<const Transform*> composable;
   for (const auto& transform : hook_transforms()) {
     Recipe recipe{seed.id, {transform.name}};
-    const bool wanted =
-        transform.level <= level && (with_envelopes || !transform.name.starts_with("envelope."));
+    const bool wanted = transform.level <= level && (with_envelopes || !is_call_independent(transform)) &&
+                        !repeats_modes(seed, transform);
     const auto built = wanted ? build(recipe) : std::nullopt;
     if (!built) continue;
     const bool sampled = built->expected == Expected::either && !transform.timing && !seed.suite.empty() &&

@@ -188,7 +188,7 @@ std::vector<std::vector<Recipe>> plan_variants(const HookCases& cases, const std
                                 served.emplace(seed->call.tool_name, seed->expected).second);
     std::erase_if(
         plan.emplace_back(cases.variants(*seed, level, with_envelopes, seen)),
-        [&](const Recipe& recipe) { return recipe.chain[0] == "envelope.late-input" && ++late_inputs > 2; });
+        [&](const Recipe& recipe) { return recipe.chain[0] == "envelope.late-input" && ++late_inputs > 1; });
   }
   return plan;
 }

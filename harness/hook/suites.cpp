@@ -24,12 +24,18 @@ std::size_t run_variants(Engine& engine, const std::vector<std::vector<Recipe>>&
     left_out += std::erase_if(wave, [&](const Recipe& recipe) {
       return std::ranges::find_first_of(recipe.chain, stalling) != recipe.chain.end();
     });
-    engine.expect_more(remaining);
-    engine.run(wave);
-    // Every shard must leave out the same cases, and these are the ones that stall in practice.
     std::vector<Recipe> costly;
     std::ranges::copy_if(wave, std::back_inserter(costly),
                          [](const Recipe& recipe) { return find_transform(recipe.chain.back())->timing; });
+    // Those that are sure to take long start first, so that no worker is left waiting for them.
+    std::vector<Recipe> ordered;
+    std::ranges::copy_if(costly, std::back_inserter(ordered),
+                         [](const Recipe& recipe) { return recipe.chain[0].starts_with("envelope."); });
+    std::ranges::reverse(ordered);
+    ordered.insert(ordered.end(), wave.begin(), wave.end());
+    engine.expect_more(remaining);
+    engine.run(ordered);
+    // Every shard must leave out the same cases, and these are the ones that stall in practice.
     engine.probe(costly);
     for (const auto& recipe : wave) {
       const auto* record = recipe.chain.size() == 1 ? engine.record(recipe) : nullptr;

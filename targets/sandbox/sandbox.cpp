@@ -193,7 +193,12 @@ Observation Sandbox::run(const Launch& launch, const Exchange& exchange) {
   Streams streams;
   auto rest = exchange;
   if (exchange.input_delay == Seconds(0)) rest.input = streams.send_ahead(exchange.input);
-  auto seen = observe(*start_with(std::move(streams), launch, false, {}), rest);
+  const auto before = std::chrono::steady_clock::now();
+  auto process = start_with(std::move(streams), launch, false, {});
+  const Seconds starting = std::chrono::steady_clock::now() - before;
+  auto seen = observe(*process, rest);
+  seen.seconds += starting.count();
+  process.reset();
   reset();
   return seen;
 }
