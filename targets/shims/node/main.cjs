@@ -104,5 +104,6 @@ async function serve() {
 if (!isPlainLaunch()) quit();
 leaveNoTrace();
 // Each case makes the hook's functions and classes anew, so optimized code would only be thrown away.
-v8.setFlagsFromString("--no-opt --no-maglev --no-flush-bytecode --no-parallel-scavenge");
+v8.setFlagsFromString("--no-opt --no-flush-bytecode --no-parallel-scavenge");
+if (parseInt(process.versions.node) >= 20) v8.setFlagsFromString("--no-maglev");
 Reflect.set(Module, "runMain", () => serve().catch(quit));

@@ -62,7 +62,7 @@ function onUncaught(error) {
 function ownClock() {
   const atStart = performance.now();
   const now = () => atStart + Number(process.hrtime.bigint() - (state.run?.started ?? 0n)) / 1e6;
-  performance.now = now;
+  Object.defineProperty(performance, "now", { value: now, writable: true, configurable: true });
   process.uptime = () => now() / 1000;
 }
 
