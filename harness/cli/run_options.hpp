@@ -16,6 +16,7 @@ struct RunOptions {
   double timeout = 10;
   std::uint64_t shard = 1;
   std::uint64_t shards = 1;
+  bool announces = true;  // whether the first failing case is printed at once
 
   Options options();
   static std::uint64_t usable_cores();

@@ -33,6 +33,8 @@ class HookCommand final : public TargetCommand {
         throw Error("--confirm-with runs the client only in isolation; leave out --no-isolation");
       const auto client = client_path_.empty() ? std::nullopt : std::optional(locate_client(client_path_));
       const auto pinned = baseline_seeds(output_);
+      // Under a baseline, the first failing case is most likely an accepted one.
+      hook_.run.announces = output_.baseline.empty();
       const HookJob job(hook_, arguments);
       auto result = execute_hook_job(job, execution_, pinned, output_.update_baseline);
       std::ranges::move(check_helpers(job, result, strict_helpers_ ? Severity::error : Severity::note),

@@ -51,7 +51,7 @@ void Engine::execute(const std::vector<const Recipe*>& recipes, const BatchKey& 
       const bool failed = record && record->fault && record->fault->severity != Severity::note;
       progress_.advance(failed);
       const std::scoped_lock lock(mutex_);
-      if (failed && counted && !std::exchange(announced_, true)) {
+      if (failed && counted && options_.announces && !std::exchange(announced_, true)) {
         progress_.announce(fmt::format("first finding: {} in {}", record->fault->kind, record->recipe.id()));
       }
     }
