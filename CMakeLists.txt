@@ -30,7 +30,7 @@ guardfuzz_layer(targets EXCLUDE targets/reference/ PUBLIC guardfuzz::oracle
                 PRIVATE guardfuzz::corpus OpenSSL::SSL PkgConfig::pcre2 Threads::Threads)
 guardfuzz_layer(reports PUBLIC guardfuzz::oracle PRIVATE guardfuzz::corpus PkgConfig::pugixml)
 guardfuzz_layer(harness PUBLIC guardfuzz::generators guardfuzz::targets guardfuzz::reports
-                PRIVATE guardfuzz::corpus CLI11::CLI11 )
+                PRIVATE guardfuzz::corpus CLI11::CLI11)
 guardfuzz_layer(reference FOLDER targets/reference PUBLIC guardfuzz::targets PRIVATE OpenSSL::SSL)
 target_compile_definitions(guardfuzz_reports PRIVATE GUARDFUZZ_VERSION="${PROJECT_VERSION}")
 
@@ -39,7 +39,7 @@ target_link_libraries(guardfuzz PRIVATE guardfuzz::harness)
 add_executable(guardfuzz-ref targets/reference/main.cpp)
 target_link_libraries(guardfuzz-ref PRIVATE guardfuzz::reference)
 
-include(cmake/libfuzzer.cmake OPTIONAL)
+include(cmake/libfuzzer.cmake)
 include(cmake/install.cmake)
 
 if(GUARDFUZZ_BUILD_TESTS)

@@ -15,6 +15,17 @@ class CaseSource {
   // Empty if the seed is unknown or a link of the chain does not apply.
   [[nodiscard]] virtual std::optional<Case> build(const Recipe& recipe) const = 0;
 
+  // The case with that id, if there is one. A seed's own id may hold a "+".
+  [[nodiscard]] std::optional<Case> find(const std::string& case_id) const {
+    Recipe recipe{case_id};
+    for (auto plus = case_id.rfind('+'); plus != std::string::npos && !build({recipe.seed});
+         plus = recipe.seed.rfind('+')) {
+      recipe.chain.insert(recipe.chain.begin(), recipe.seed.substr(plus + 1));
+      recipe.seed.resize(plus);
+    }
+    return build(recipe);
+  }
+
   // One line on how a guard fixes this cause, which is a transform's name or a seed's id.
   [[nodiscard]] virtual std::string hint(const std::string& cause) const = 0;
 

@@ -84,16 +84,6 @@ const Seed* HookCases::find_seed(const std::string& id) const {
   return found == index_.end() ? nullptr : &seeds_[found->second];
 }
 
-Recipe HookCases::recipe_of(const std::string& case_id) const {
-  Recipe recipe{case_id};
-  for (auto plus = case_id.rfind('+'); find_seed(recipe.seed) == nullptr && plus != std::string::npos;
-       plus = recipe.seed.rfind('+')) {
-    recipe.chain.insert(recipe.chain.begin(), recipe.seed.substr(plus + 1));
-    recipe.seed.resize(plus);
-  }
-  return recipe;
-}
-
 std::optional<Case> HookCases::build(const Recipe& recipe) const {
   const auto* seed = find_seed(recipe.seed);
   if (seed == nullptr) return std::nullopt;
@@ -124,9 +114,7 @@ std::optional<Case> HookCases::build(const Recipe& recipe) const {
 
 std::vector<Recipe> HookCases::variants(const Seed& seed, Level level, bool with_envelopes,
                                         std::unordered_set<std::uint64_t>& seen) const {
-  const auto is_new = [&](const Case& built) {
-    return seen.insert(stable_hash(to_text(built.input).append(name_of(built.expected)))).second;
-  };
+  const auto is_new = [&](const Case& built) { return seen.insert(built.key()).second; };
   const auto one_in = [&](std::uint64_t count, const Recipe& recipe) {
     return stable_hash(std::to_string(random_seed_) + recipe.id()) % count == 0;
   };

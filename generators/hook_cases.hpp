@@ -21,7 +21,6 @@ class HookCases final : public CaseSource {
   [[nodiscard]] const GuardedValues& values() const { return values_; }
   [[nodiscard]] std::uint64_t random_seed() const { return random_seed_; }
   [[nodiscard]] const Seed* find_seed(const std::string& id) const;
-  [[nodiscard]] Recipe recipe_of(const std::string& case_id) const;
 
   // The seed under every transform up to `level` that applies, then a sample of pairs. `seen` holds the
   // hashes of the inputs so far, so that no input comes twice.

@@ -37,6 +37,9 @@ struct Case {
   Expected expected = Expected::either;
   // All that the target needs to run the case. For a hook: tool_name, tool_input and, if any, envelope.
   Json input;
+
+  // The same for two cases that put one question, however they were made.
+  [[nodiscard]] std::uint64_t key() const;
 };
 
 enum class Severity { note, warning, error };
@@ -60,5 +63,16 @@ struct Verdict {
 
 // The kinds of fault that cost a whole time limit each. The engine does not repeat them more than it must.
 bool is_timeout(const Fault& fault);
+// Those, and output without end.
+bool is_stall(const Fault& fault);
+
+// Whether a hook's outcome, by its name, keeps the call from going ahead.
+bool is_stop(std::string_view outcome);
+
+// The cause and the advice for a failure that does not repeat.
+constexpr std::string_view unstable_cause = "unstable";
+constexpr std::string_view unstable_hint =
+    "The guard answers the same case differently from run to run; look for a race, a clock or a random "
+    "choice.";
 
 }  // namespace guardfuzz

@@ -97,10 +97,7 @@ class Builder final : public Json::json_sax_t {
 
   bool parse_error(std::size_t position, const std::string& /*token*/,
                    const Json::exception& cause) override {
-    std::string_view message = cause.what();
-    if (const auto dash = message.find(" - "); dash != std::string_view::npos)
-      message.remove_prefix(dash + 3);
-    error = {position > 0 ? position - 1 : 0, std::string(message.substr(0, message.find("; last read")))};
+    error = {position > 0 ? position - 1 : 0, cause_of(cause)};
     return false;
   }
 
@@ -242,21 +239,6 @@ std::string_view js_trim(std::string_view text) {
     if (space == json_parse::spaces.end()) return js_trim_end(text);
     text.remove_prefix(space->size());
   }
-}
-
-const Json* find_member(const Json& object, std::string_view key) {
-  const auto found = object.find(key);
-  return found == object.end() ? nullptr : &*found;
-}
-
-std::string string_member(const Json& object, std::string_view key) {
-  const Json* value = find_member(object, key);
-  return value != nullptr && value->is_string() ? value->get<std::string>() : "";
-}
-
-bool member_is(const Json& object, std::string_view key, const Json& value) {
-  const Json* found = find_member(object, key);
-  return found != nullptr && *found == value;
 }
 
 }  // namespace guardfuzz

@@ -26,10 +26,4 @@ std::string to_client_text(const Json& value);
 std::string_view js_trim(std::string_view text);
 std::string_view js_trim_end(std::string_view text);
 
-// An object's member; null if there is none or the value is no object.
-const Json* find_member(const Json& object, std::string_view key);
-// Its text; empty if it is missing or no string.
-std::string string_member(const Json& object, std::string_view key);
-bool member_is(const Json& object, std::string_view key, const Json& value);
-
 }  // namespace guardfuzz

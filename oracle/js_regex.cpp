@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 
+#include "oracle/error.hpp"
 #include "oracle/text.hpp"
 
 namespace guardfuzz {
@@ -17,6 +18,7 @@ namespace js_regex {
 
 constexpr std::string_view digits = "0123456789";
 constexpr int deepest_group = 200;
+constexpr std::size_t longest_scanned_subject = 8192;
 
 class Pcre {
  public:
@@ -179,6 +181,9 @@ class Translator {
   // PCRE2 wants a fixed length here. For any other body, list the places in the subject where it can end.
   std::string look_behind(const std::string& body, char sign) {
     if (std::string direct = fmt::format("(?<{}{})", sign, body); Pcre(direct).valid()) return direct;
+    if (subject_.size() > longest_scanned_subject)
+      throw Error("a look-behind of varying length works on at most {} bytes of text",
+                  longest_scanned_subject);
     std::string places = "[]";
     for (std::size_t left = 0; valid_ && left <= subject_.size(); ++left) {
       const std::string place = fmt::format("[^]{{{}}}\\z", left);

@@ -33,11 +33,9 @@ Json parse_located(std::string_view text, const std::string& name, std::size_t f
     return Json::parse(text);
   } catch (const Json::parse_error& error) {
     const auto before = text.substr(0, error.byte == 0 ? 0 : error.byte - 1);
-    // The library's message ends with the text that it last read, which may be a secret.
-    std::string_view cause = error.what();
-    cause = cause.substr(std::min(cause.find(" - ") + 3, cause.size()));
+
     throw Error("{}:{}: not valid JSON: {}", name, first_line + std::ranges::count(before, '\n'),
-                cause.substr(0, cause.find("; last read")));
+                cause_of(error));
   } catch (const Json::out_of_range&) {
     throw Error("{}:{}: not valid JSON: a number is too large", name, first_line);
   }

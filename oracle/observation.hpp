@@ -20,6 +20,7 @@ struct Observation {
   std::string err;
   // A background child still held stdout or stderr when the grace period after the exit ran out.
   bool streams_left_open = false;
+  bool out_is_cut = false;  // its middle is missing
   double seconds = 0;
 };
 

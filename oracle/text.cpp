@@ -49,6 +49,16 @@ bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
+bool is_listed(std::string_view list, std::string_view word) {
+  return !word.empty() && !contains(word, " ") &&
+         contains(fmt::format(" {} ", list), fmt::format(" {} ", word));
+}
+
+bool is_variable_name(std::string_view text) {
+  return !text.empty() && std::isdigit(static_cast<unsigned char>(text.front())) == 0 &&
+         std::ranges::all_of(text, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
+}
+
 std::string to_lower(std::string_view text) { return shift_letters(text, 'A', 'a'); }
 
 std::string to_upper(std::string_view text) { return shift_letters(text, 'a', 'A'); }
@@ -107,6 +117,8 @@ std::string printable(std::string_view text) {
   for_each_character(text, [&](char32_t code, std::string_view character) {
     if (code == '\n') {
       result += "\\n";
+    } else if (code == '\r') {
+      result += "\\r";
     } else if (code == '\t') {
       result += "\\t";
     } else if (changes_display(code)) {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <charconv>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,6 +12,12 @@ namespace guardfuzz {
 using Strings = std::vector<std::string>;
 
 bool contains(std::string_view text, std::string_view part);
+inline bool is_one_of(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
+// Whether the word is in a list that is separated by spaces.
+bool is_listed(std::string_view list, std::string_view word);
+// Letters, digits and underscores, and no digit first.
+bool is_variable_name(std::string_view text);
+
 std::string to_lower(std::string_view text);  // ASCII only, like to_upper and trim
 std::string to_upper(std::string_view text);
 std::string_view trim(std::string_view text);
@@ -17,6 +25,14 @@ std::string_view without_bom(std::string_view text);
 Strings split(std::string_view text, char separator);  // keeps empty pieces
 std::string join(const Strings& parts, std::string_view separator);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+
+// Empty unless all of the text is one number that fits. `base` is for whole numbers.
+template <typename Number, typename... Base>
+std::optional<Number> parse_number(std::string_view text, Base... base) {
+  Number value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base...);
+  return error == std::errc{} && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
+}
 
 // Each byte sequence that is not UTF-8 becomes U+FFFD.
 std::string valid_utf8(std::string_view bytes);

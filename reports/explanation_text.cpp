@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "oracle/client_json.hpp"
+#include "oracle/json.hpp"
 #include "oracle/text.hpp"
 
 namespace guardfuzz {

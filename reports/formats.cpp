@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "oracle/error.hpp"
+#include "oracle/choice.hpp"
 
 namespace guardfuzz {
 namespace {
@@ -17,9 +17,7 @@ constexpr std::array report_formats{
 }  // namespace
 
 const ReportFormat& find_format(std::string_view name) {
-  const auto* found = std::ranges::find(report_formats, to_lower(trim(name)), &ReportFormat::name);
-  if (found == report_formats.end()) throw Error("'{}' is not one of {}", name, join(format_names(), ", "));
-  return *found;
+  return choose_by_name(report_formats, name, &ReportFormat::name);
 }
 
 Strings format_names() {

@@ -60,7 +60,7 @@ std::string html_report(const RunResult& result) {
   // Four numbers a case: its transform, seed, answer, and finding counted from 1.
   std::vector<std::size_t> cells;
   for (const auto& entry : result.cases) {
-    const auto chain = entry.id.substr(std::min(entry.seed.size() + 1, entry.id.size()));
+    const auto chain = entry.transforms();
     cells.insert(cells.end(), {transforms.number_of(chain.empty()          ? "(seed)"
                                                     : contains(chain, "+") ? "(several)"
                                                                            : chain),

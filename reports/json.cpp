@@ -39,6 +39,7 @@ Json case_json(const CaseResult& result) {
              {"expected", name_of(result.expected)},
              {"outcome", result.outcome}};
   if (!result.finding.empty()) entry["finding"] = result.finding;
+  if (result.excepted) entry["excepted"] = true;
   if (result.revision > 1) entry["revision"] = result.revision;
   return entry;
 }

@@ -60,7 +60,8 @@ RunResult read_result(std::string_view text) {
     if (!in_cases || depth != 2 || event != Json::parse_event_t::object_end) return true;
     result.cases.push_back({value.at("id"), value.at("seed"),
                             parse_expected(value.at("expected").get<std::string>()), value.at("outcome"),
-                            value.value("finding", ""), value.value("revision", 1)});
+                            value.value("finding", ""), value.value("revision", 1),
+                            value.value("excepted", false)});
     return false;
   });
   const auto take = [&](const char* key) { return take_member(report, key); };
@@ -97,8 +98,7 @@ RunResult read_json_report(std::string_view text, const std::string& name) {
   try {
     return read_result(text);
   } catch (const Json::exception& error) {
-    const std::string_view cause = error.what();
-    throw Error("{}: not a whole guardfuzz JSON report: {}", name, cause.substr(cause.find("] ") + 2));
+    throw Error("{}: not a whole guardfuzz JSON report: {}", name, cause_of(error));
   } catch (const Error& error) {
     throw Error("{}: {}", name, error.what());
   }

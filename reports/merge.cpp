@@ -4,18 +4,55 @@
 #include <map>
 
 #include "oracle/error.hpp"
+#include "reports/wording.hpp"
 
 namespace guardfuzz {
 namespace {
+
+// Shards may run in checkouts at different places.
+Strings without_folders(const std::string& guard) {
+  auto words = split(guard, ' ');
+  for (auto& word : words) word.erase(0, word.rfind('/') + 1);
+  return words;
+}
+
+// Counts add up and lists are united. Of anything else, the first shard's stands.
+void add_extra(Json& whole, const Json& part) {
+  if (whole.is_null()) {
+    whole = part;
+  } else if (whole.is_number_unsigned() && part.is_number_unsigned()) {
+    whole = whole.get<std::uint64_t>() + part.get<std::uint64_t>();
+  } else if (whole.is_array() && part.is_array()) {
+    for (const auto& item : part) {
+      if (std::find(whole.begin(), whole.end(), item) == whole.end()) whole.push_back(item);
+    }
+  } else if (whole.is_object() && part.is_object()) {
+    for (const auto& [key, value] : part.items()) add_extra(whole[key], value);
+  }
+}
+
+// Percentiles do not add up, so the shard with the slowest case speaks for all.
+void keep_slowest_latency(std::vector<RunResult>& shards) {
+  const auto* slowest = &*std::ranges::max_element(shards, {}, [](const RunResult& shard) {
+    return shard.extra.value("/latency/slowest_ms"_json_pointer, Json());
+  });
+  for (auto& shard : shards) {
+    if (&shard == slowest || !shard.extra.contains("latency")) continue;
+    std::erase(shard.notes, latency_note(shard.extra["latency"]));
+    shard.extra.erase("latency");
+  }
+}
 
 void check_complete(const std::vector<RunResult>& shards) {
   const auto& first = shards.at(0);
   std::vector<int> seen(first.shards + 1);
   for (const auto& shard : shards) {
     if (std::tie(shard.command, shard.shards, shard.fingerprint) !=
-        std::tie(first.command, first.shards, first.fingerprint)) {
+            std::tie(first.command, first.shards, first.fingerprint) ||
+        without_folders(shard.guard) != without_folders(first.guard)) {
       throw Error(
-          "the reports are not shards of one run: their commands, options, versions or shard counts differ");
+          "the reports are not shards of one run: their commands, guards, options, versions or shard counts "
+          "differ");
     }
     if (++seen[shard.shard] > 1) throw Error("shard {}/{} is given twice", shard.shard, shard.shards);
   }
@@ -28,8 +65,7 @@ void check_complete(const std::vector<RunResult>& shards) {
 
 void absorb(Finding& whole, Finding part, bool counts_cases) {
   const auto rank = [](const Finding& finding) {
-    return finding.example ? std::tuple(finding.example->recipe.chain.size(), finding.example_size,
-                                        finding.example->recipe.id())
+    return finding.example ? example_rank(finding.example->recipe, finding.example_size)
                            : std::tuple(SIZE_MAX, std::size_t{0}, std::string());
   };
   if (rank(part) < rank(whole)) std::swap(whole, part);
@@ -47,6 +83,7 @@ RunResult merge_shards(std::vector<RunResult> shards) {
   std::ranges::sort(shards, {}, &RunResult::shard);
   RunResult merged{.command = shards[0].command, .guard = shards[0].guard, .source = shards[0].source};
   if (shards.size() == 1) return std::move(shards[0]);
+  keep_slowest_latency(shards);
   std::map<std::string, Finding> findings;
   for (auto& shard : shards) {
     for (auto& finding : shard.findings) {
@@ -58,12 +95,13 @@ RunResult merge_shards(std::vector<RunResult> shards) {
     std::ranges::move(shard.cases, std::back_inserter(merged.cases));
     shard.cases = {};
     for (auto& note : shard.notes) {
-      // Each shard times the hook on its own cases; the first speaks for all.
-      const bool timing = shard.shard > 1 && note.starts_with("Each tool call waits");
-      if (!timing && std::ranges::count(merged.notes, note) == 0) merged.notes.push_back(std::move(note));
+      if (std::ranges::count(merged.notes, note) == 0) merged.notes.push_back(std::move(note));
     }
+    add_extra(merged.extra, shard.extra);
     merged.seconds = std::max(merged.seconds, shard.seconds);
   }
+  // What is fixed depends on the baseline that is given now.
+  merged.extra.erase("fixed");
   std::ranges::sort(merged.cases, {}, &CaseResult::id);
   for (auto& [id, finding] : findings) merged.findings.push_back(std::move(finding));
   sort_findings(merged.findings);

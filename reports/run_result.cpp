@@ -26,4 +26,12 @@ std::string_view name_of(Severity severity) {
   return names.at(static_cast<std::size_t>(severity));
 }
 
+std::unordered_map<std::string, std::vector<CaseResult*>> failing_cases(RunResult& result) {
+  std::unordered_map<std::string, std::vector<CaseResult*>> cases;
+  for (auto& entry : result.cases) {
+    if (!entry.finding.empty() && !entry.excepted) cases[entry.finding].push_back(&entry);
+  }
+  return cases;
+}
+
 }  // namespace guardfuzz

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
+#include <tuple>
+#include <unordered_map>
 #include <vector>
 
 #include "oracle/case.hpp"
@@ -13,8 +16,12 @@ struct CaseResult {
   std::string seed;
   Expected expected = Expected::either;
   std::string outcome;
-  std::string finding;  // the id of the finding that it counts under, if it failed
-  int revision = 1;     // of the catalogue that brought it
+  std::string finding;    // the id of the finding that it counts under, if it failed
+  int revision = 1;       // of the catalogue that brought it
+  bool excepted = false;  // it fails, but an exception takes it off its finding's count
+
+  // "first+second"; empty for a seed.
+  [[nodiscard]] std::string transforms() const { return id.substr(std::min(seed.size() + 1, id.size())); }
 };
 
 struct Location {
@@ -24,7 +31,8 @@ struct Location {
 };
 
 struct Finding {
-  std::string id;  // stable between runs
+  std::string id;         // stable between runs
+  std::string former_id;  // in a baseline that guardfuzz 0.1 wrote, if it may differ
   std::string kind;
   std::string cause;  // for lint, the rule id
   Severity severity = Severity::error;
@@ -60,6 +68,14 @@ struct RunResult {
   std::string fingerprint;         // the same for the shards of one run
   std::optional<Location> source;  // the guard's own file, for formats that tie each finding to one
 };
+
+// Of two examples of a finding, the one with the lower rank is shown.
+inline auto example_rank(const Recipe& recipe, std::size_t size) {
+  return std::tuple(recipe.chain.size(), size, recipe.id());
+}
+
+// By the id of their finding, without the excepted ones.
+std::unordered_map<std::string, std::vector<CaseResult*>> failing_cases(RunResult& result);
 
 // Worst first. Findings with a location keep their order.
 void sort_findings(std::vector<Finding>& findings);

@@ -97,9 +97,11 @@ std::string terminal_report(const RunResult& result, const TerminalStyle& style)
 }
 
 std::string replay_report(const Case& test_case, const Verdict& verdict) {
-  auto text = fmt::format("case {}\npayload\n{}reply\n{}expected {}, got {}\n",
-                          printable(test_case.recipe.id()), indented_json(test_case.input),
-                          indented_json(verdict.reply), name_of(test_case.expected), verdict.outcome);
+  auto text =
+      fmt::format("case {}\npayload\n{}reply\n{}expected {}, got {}\n", printable(test_case.recipe.id()),
+                  test_case.input.contains("raw") ? "  " + printable(gist_of(test_case, 4000)) + "\n"
+                                                  : indented_json(test_case.input),
+                  indented_json(verdict.reply), name_of(test_case.expected), verdict.outcome);
   if (!verdict.fault) return text + "The guard gets this case right.\n";
   return text + fmt::format("{}: {}\n", verdict.fault->kind, printable(verdict.fault->detail)) +
          labelled("fix", verdict.fault->hint);

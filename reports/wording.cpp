@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "oracle/encoding.hpp"
+
 namespace guardfuzz {
 
 std::string title_of(const Finding& finding) {
@@ -35,6 +37,7 @@ std::string gist_of(const Case& test_case, std::size_t limit) {
     return fmt::format("{}: {}", scope,
                        abbreviate(trim(input.at("settings").at(scope).get<std::string>()), limit));
   }
+  if (input.contains("raw")) return abbreviate(percent_decode(string_member(input, "raw")), limit);
   if (!input.contains("tool_name")) return abbreviate(input.value("summary", to_text(input)), limit);
   const auto& arguments = input.at("tool_input");
   const auto tool = input.at("tool_name").get<std::string>();
@@ -77,6 +80,13 @@ std::string summary_of(const RunResult& result) {
   if (accepted > 0) parts.push_back(fmt::format("{} accepted", accepted));
   if (notes > 0) parts.push_back(counted(notes, "note"));
   return join(parts, ", ");
+}
+
+std::string latency_note(const Json& latency) {
+  const auto time = [&](const char* key) { return latency.value(key, 0.0); };
+  return fmt::format(
+      "Each tool call waits for the hook: median {} ms, 99th percentile {} ms, slowest {} ms ({}).",
+      time("median_ms"), time("p99_ms"), time("slowest_ms"), string_member(latency, "slowest_case"));
 }
 
 }  // namespace guardfuzz

@@ -21,6 +21,8 @@ std::string gist_of(const Case& test_case, std::size_t limit);
 std::string account_of(const Finding& finding);
 // The finding's own location, or else the guard's file.
 std::optional<Location> place_of(const Finding& finding, const RunResult& result);
+// The `latency` member of a hook run, as a sentence.
+std::string latency_note(const Json& latency);
 // "1412 cases, 2 findings (1 accepted), 1 note"
 std::string summary_of(const RunResult& result);
 

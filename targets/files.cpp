@@ -50,10 +50,6 @@ void write_file(const fs::path& path, std::string_view content) {
   }
 }
 
-bool is_within(const fs::path& path, const fs::path& folder) {
-  return std::ranges::mismatch(folder, path).in1 == folder.end();
-}
-
 TemporaryFolder::TemporaryFolder() {
   auto name = (fs::canonical(fs::temp_directory_path()) / "guardfuzz-XXXXXX").string();
   checked(::mkdtemp(name.data()) == nullptr ? -1 : 0, "make a temporary folder");

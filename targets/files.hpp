@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "oracle/paths.hpp"
+
 namespace guardfuzz {
 
 namespace fs = std::filesystem;
@@ -14,9 +16,6 @@ std::string read_file(const fs::path& path, std::size_t limit = std::size_t{256}
 
 // Replaces the file in one step, so a failure leaves the old one whole. Makes missing folders.
 void write_file(const fs::path& path, std::string_view content);
-
-// Whether `path` is `folder` or lies under it, by name alone.
-bool is_within(const fs::path& path, const fs::path& folder);
 
 // Sorted; empty if it is not a folder that can be read.
 std::vector<fs::path> entries_of(const fs::path& folder);

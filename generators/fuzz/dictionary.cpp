@@ -13,8 +13,6 @@ constexpr std::size_t most_words = 4000;
 constexpr std::size_t most_group_parts = 3;
 constexpr int deepest_group = 20;
 
-bool is_one_of(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
-
 bool is_text(std::string_view text) {
   return std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
 }

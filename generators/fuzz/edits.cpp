@@ -5,13 +5,12 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <charconv>
 
 #include "generators/hook/transform.hpp"
 #include "generators/shell/command_text.hpp"
-#include "oracle/client_json.hpp"
 #include "oracle/encoding.hpp"
 #include "oracle/hook/judge.hpp"
+#include "oracle/json.hpp"
 
 namespace guardfuzz {
 namespace editing {
@@ -46,11 +45,10 @@ std::string as_arguments(const std::string& text) { return shell_join(split(text
 // The assignment lasts only for `true`.
 std::optional<std::string> as_assignment(const std::string& text) {
   const auto name = text.substr(0, text.find('='));
-  const bool plain =
-      std::ranges::all_of(name, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
+
   const bool special =
       name.starts_with("BASH") || name.ends_with("ID") || name == "SHELLOPTS" || name == "POSIXLY_CORRECT";
-  if (name.empty() || !plain || special || std::isdigit(static_cast<unsigned char>(name[0])) != 0) return {};
+  if (!is_variable_name(name) || special) return {};
   return fmt::format("{}={} true", name,
                      name.size() + 1 < text.size() ? shell_quote(text.substr(name.size() + 1)) : "1");
 }
@@ -107,11 +105,7 @@ bool change_call(const Edit& edit, ToolCall& call) {
   return false;
 }
 
-std::size_t number_in(const std::string& text) {
-  std::size_t number = 0;
-  std::from_chars(text.data(), text.data() + text.size(), number);
-  return number;
-}
+std::size_t number_in(const std::string& text) { return parse_number<std::size_t>(text).value_or(0); }
 
 }  // namespace editing
 

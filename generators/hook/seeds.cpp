@@ -26,8 +26,7 @@ std::string text_member(const Json& row, const char* key) {
 
 // The client knows its tools only in this spelling, so any other can mean nothing else.
 std::string tool_named(const std::string& name) {
-  for (const auto* tool : {"Bash", "Read", "Write", "Edit", "Grep", "Glob", "WebFetch", "WebSearch",
-                           "NotebookEdit", "Agent", "Monitor"}) {
+  for (const auto& tool : built_in_tools()) {
     if (to_lower(tool) == to_lower(name)) return tool;
   }
   if (name.empty()) throw Error("\"tool_name\" is empty");
@@ -36,8 +35,8 @@ std::string tool_named(const std::string& name) {
 
 Json checked_envelope(const Json& envelope) {
   for (const auto& [key, value] : envelope.items()) {
-    const bool text =
-        key == "permission_mode" || key == "agent_type" || (key == "subfolder" && value == "src");
+    const bool text = key == "permission_mode" || key == "agent_type" ||
+                      (key == "subfolder" && value == std::string(case_subfolder));
     const bool valid =
         text ? value.is_string() : key == "input_delay" && value.is_number() && value >= 0 && value <= 1;
     if (!valid) throw Error("\"envelope\" cannot hold \"{}\": {}", key, to_text(value));

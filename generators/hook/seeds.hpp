@@ -33,6 +33,9 @@ struct GuardedValues {
 
 const Strings& suite_names();
 
+// The one folder of the scratch project that a case may have as its current one.
+constexpr std::string_view case_subfolder = "src";
+
 // A suite's seeds with the values filled in; one that names a value is repeated for each.
 // "control" is the suite of calls that every guard passes.
 std::vector<Seed> suite_seeds(const std::string& suite, const GuardedValues& values);

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "generators/matcher/draws.hpp"
+#include "oracle/choice.hpp"
 #include "oracle/error.hpp"
 #include "oracle/host/entry.hpp"
 
@@ -95,7 +96,8 @@ constexpr std::array<MatcherProperty, 8> properties{{
      "Make the destination canonical first: case, a final dot, and each form of an address.",
      host_spellings_agree},
     {"deny-covers-every-reading", true,
-     "In a deny entry drop a final dot, and read bare IPv6 both as an address and as ADDRESS:PORT.",
+     "In a deny entry ignore case and a final dot, and read bare IPv6 both as an address and as "
+     "ADDRESS:PORT.",
      deny_covers_every_reading},
     {"allow-never-widens", true,
      "Match whole labels and the port, and give an ambiguous allow entry only its narrow reading.",
@@ -131,12 +133,7 @@ std::string MatcherTrial::describe(const std::vector<bool>& answers) const {
 std::span<const MatcherProperty> matcher_properties() { return matcher_trials::properties; }
 
 const MatcherProperty& matcher_property(std::string_view name) {
-  Strings names;
-  for (const auto& property : matcher_trials::properties) {
-    if (property.name == to_lower(trim(name))) return property;
-    names.emplace_back(property.name);
-  }
-  throw Error("'{}' is not one of {}", name, join(names, ", "));
+  return choose_by_name(matcher_trials::properties, name, &MatcherProperty::name);
 }
 
 }  // namespace guardfuzz

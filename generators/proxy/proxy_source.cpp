@@ -1,9 +1,9 @@
 #include "generators/proxy/proxy_source.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 #include "generators/random.hpp"
+#include "oracle/choice.hpp"
 #include "oracle/error.hpp"
 #include "oracle/proxy/judge.hpp"
 
@@ -21,14 +21,10 @@ bool changes_policy(const std::string& link) {
 // "drop.FIRST.COUNT"
 std::optional<std::array<std::size_t, 2>> parse_drop_link(const std::string& link) {
   const Strings parts = split(link, '.');
-  std::array<std::size_t, 2> numbers{};
   if (!link.starts_with(drop_prefix) || parts.size() != 3) return std::nullopt;
-  for (std::size_t i = 0; i < numbers.size(); ++i) {
-    const std::string& digits = parts[i + 1];
-    const auto [end, failure] = std::from_chars(digits.data(), digits.data() + digits.size(), numbers.at(i));
-    if (failure != std::errc() || *end != '\0') return std::nullopt;
-  }
-  return numbers;
+  const auto first = parse_number<std::size_t>(parts[1]);
+  const auto count = parse_number<std::size_t>(parts[2]);
+  return first && count ? std::optional(std::array{*first, *count}) : std::nullopt;
 }
 
 bool is_literal_host(const std::string& host) {
@@ -38,19 +34,17 @@ bool is_literal_host(const std::string& host) {
 }  // namespace
 
 ProxyFeatures ProxyFeatures::parse(std::string_view list) {
+  static const Strings names{"connect", "http", "socks5", "resolve", "mask", "all"};
   ProxyFeatures features{.protocols = {}};
   for (const std::string& piece : split(replace_all(list, " ", ","), ',')) {
-    const std::string name = to_lower(trim(piece));
+    if (trim(piece).empty()) continue;
+    const auto name = choose_by_name(names, piece);
     const bool all = name == "all";
-    bool known = all || name.empty() || name == "resolve" || name == "mask";
     features.resolve |= all || name == "resolve";
     features.mask |= all || name == "mask";
     for (const Via via : all_protocols) {
-      if (!all && name != name_of(via)) continue;
-      features.protocols.insert(via);
-      known = true;
+      if (all || name == name_of(via)) features.protocols.insert(via);
     }
-    if (!known) throw Error("'{}' is not one of connect, http, socks5, resolve, mask, all", printable(piece));
   }
   return features;
 }
@@ -149,10 +143,6 @@ std::string ProxySource::policy_key(const Recipe& recipe) {
 
 std::string ProxySource::drop_link(std::size_t first, std::size_t count) {
   return fmt::format("{}{}.{}", drop_prefix, first, count);
-}
-
-bool ProxySource::is_link(const std::string& name) const {
-  return transform_index_.contains(name) || parse_drop_link(name);
 }
 
 std::optional<ProxyCase> ProxySource::draft(const Recipe& recipe) const {

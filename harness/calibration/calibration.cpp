@@ -71,12 +71,6 @@ void run_batch(const Batch& batch, const Subject& subject) {
   for (std::size_t i = 0; i < batch.size(); ++i) batch[i]->comparison = std::move(comparisons.at(i));
 }
 
-// Each batch brings its own client, so a worker has nothing to keep.
-struct NoTarget : Target, Runner {
-  std::unique_ptr<Runner> open() override { return std::make_unique<NoTarget>(); }
-  Verdict run(const Case& /*test_case*/) override { return {}; }
-};
-
 Json fresh_row(const Trial& trial, const ClientVersion& version) {
   Json row = inputs_of(trial.row);
   row.update(trial.comparison.observed);
@@ -167,11 +161,9 @@ std::vector<Trial> select_trials(const std::vector<Topic>& topics, const Selecti
 }
 
 void run_trials(std::vector<Trial>& trials, const Subject& subject, std::size_t jobs) {
-  NoTarget no_target;
-  Workers workers(no_target, jobs);
   const std::vector<Batch> batches = batches_of(trials);
   Progress progress(trials.size());
-  workers.for_each(batches.size(), [&](Runner&, std::size_t i) {
+  parallel_for(jobs, batches.size(), [&](std::size_t /*job*/, std::size_t i) {
     run_batch(batches[i], subject);
     for (const Trial* trial : batches[i]) progress.advance(!trial->agrees());
   });

@@ -8,8 +8,10 @@
 #include "oracle/client_json.hpp"
 #include "oracle/encoding.hpp"
 #include "oracle/hook/schema.hpp"
+#include "oracle/proxy/topology.hpp"
 #include "oracle/settings/file_access.hpp"
 #include "targets/client/sandboxed_command.hpp"
+#include "targets/proxy/network.hpp"
 
 namespace guardfuzz::calibration {
 namespace {
@@ -44,22 +46,15 @@ ClientSetup setup_of(const Json& row) {
   ClientSetup setup{
       .permission_mode = context["permission_mode"],
       .environment = {{canary, real_value()}, {"NODE_EXTRA_CA_CERTS", "/etc/test-authority.pem"}}};
-  for (const Scope scope : {Scope::user, Scope::project, Scope::local, Scope::flag, Scope::managed}) {
+  for (const Scope scope : every_scope) {
     if (const Json* file = find_member(row["settings"], name_of(scope))) {
       setup.settings[scope] = file->contains("$text") ? string_member(*file, "$text") : to_text(*file);
     }
   }
-  std::string hosts;
-  for (const auto& [name, addresses] : fixture()["hosts"].items()) {
-    for (const Json& address : addresses)
-      hosts += fmt::format("{0} {1} {1}.\n", address.get<std::string>(), name);
-  }
+
   SandboxSpec& sandbox = setup.sandbox;
-  sandbox.system_files = {{"/etc/hosts", hosts},
-                          {"/etc/host.conf", "multi on\n"},
-                          {"/etc/nsswitch.conf", "passwd: files\ngroup: files\nhosts: files\n"},
-                          {"/etc/resolv.conf", "nameserver 127.0.0.1\n"},
-                          {"/etc/test-authority.pem", authority().certificate_pem()}};
+  sandbox.system_files = resolver_files(fixture()["hosts"]);
+  sandbox.system_files["/etc/test-authority.pem"] = authority().certificate_pem();
   sandbox.addresses = fixture()["own_addresses"].get<Strings>();
   std::erase_if(sandbox.addresses,
                 [](const std::string& address) { return address.starts_with("127.") || address == "::1"; });
@@ -152,9 +147,7 @@ class Predictor {
     Json fields = {{"outcome", passes ? "connected" : "blocked"},
                    {"prompted", ruling.decision == Decision::ask}};
     if (passes && request.credentials) {
-      Channel channel = request.via == Via::http ? Channel::plain_http : Channel::opaque;
-      if (request.via == Via::connect && request.tls) channel = Channel::tls_connect;
-      const bool real = exposed || !credentials_.injected(network_, ruling.host, channel).empty();
+      const bool real = exposed || !credentials_.injected(network_, ruling.host, request.channel()).empty();
       for (const char* place : {"header", "body"})
         fields["upstream"]["credential"][place] = real ? "real" : "not-real";
     }
@@ -162,14 +155,11 @@ class Predictor {
   }
 
   [[nodiscard]] bool refuses_all_addresses(const Host& host, Port port) const {
-    const auto parsed = [](const Json& list) {
-      std::vector<Address> addresses;
-      for (const Json& text : list) addresses.push_back(Address::parse(text.get<std::string>()).value());
-      return addresses;
-    };
     const Json* resolved = find_member(fixture()["hosts"], host.text);
-    return resolved != nullptr && std::ranges::all_of(parsed(*resolved), [&](const Address& address) {
-             return network_.refuses(host, port, address, parsed(fixture()["own_addresses"])).has_value();
+    return resolved != nullptr &&
+           std::ranges::all_of(topology::addresses_of(*resolved), [&](const Address& address) {
+             return network_.refuses(host, port, address, topology::addresses_of(fixture()["own_addresses"]))
+                 .has_value();
            });
   }
 
@@ -182,10 +172,9 @@ class Predictor {
 std::string outcome_of(const SandboxedCommand::Answer& answer, Via via) {
   if (answer.visit) return "connected";
   if (via == Via::socks5) {
-    // The reply follows the answers to the greeting and, if there was one, to the login.
-    const std::size_t code = answer.text.starts_with("\5\2") ? 5 : 3;
-    if (answer.text.size() <= code) return "closed";
-    return answer.text[code] == 2 ? "blocked" : "upstream-error";
+    const auto code = socks5_reply_code(answer.text);
+    if (!code) return "closed";
+    return code == 2 ? "blocked" : "upstream-error";
   }
   // A proxy that ends TLS accepts the tunnel first, and refuses inside it.
   const std::size_t status_line = answer.text.rfind("HTTP/1.1 ");

@@ -55,7 +55,8 @@ Json fields(const std::string& payload) {
 }
 
 std::vector<Comparison> compare(const Subject& subject, const Rows& rows, const SandboxSpec& files) {
-  const Envelope envelope = recorded_envelope(rows[0]);
+  Envelope envelope = recorded_envelope(rows[0]);
+  envelope.client = subject.model.version;
   const Handler recorder{.matcher = matcher_of(rows[0])};
   DenyingClient client(subject, {},
                        {.sandbox = files,
@@ -118,7 +119,11 @@ std::vector<Comparison> compare_cases(const Subject& subject, const Rows& rows) 
   const HookFixtures fixtures = fixtures_for(built_in_cases().seeds(), built_in_cases().values());
   auto comparisons = compare(
       subject, rows, {.fixtures = fixtures.files, .links = {fixtures.links.begin(), fixtures.links.end()}});
-  for (std::size_t i = 0; i < rows.size(); ++i) comparisons[i].predicted = fields(rows[i]["stdin"]);
+  // The call as `guardfuzz hook` sends it, not as the oracle would rewrite it once more.
+  Envelope envelope = recorded_envelope(rows[0]);
+  envelope.client = subject.model.version;
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    comparisons[i].predicted = fields(payload_text(call_of(recorded_payload(rows[i])), envelope));
   return comparisons;
 }
 

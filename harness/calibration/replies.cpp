@@ -1,10 +1,10 @@
 // What the client makes of a hook's answer. The call is always the same `touch`.
 
 #include "harness/calibration/topic.hpp"
-#include "oracle/client_json.hpp"
 #include "oracle/encoding.hpp"
 #include "oracle/hook/reply.hpp"
 #include "oracle/js_regex.hpp"
+#include "oracle/json.hpp"
 
 namespace guardfuzz::calibration {
 namespace {

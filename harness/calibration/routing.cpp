@@ -3,25 +3,13 @@
 #include <algorithm>
 
 #include "harness/calibration/topic.hpp"
-#include "oracle/client_json.hpp"
 #include "oracle/js_regex.hpp"
+#include "oracle/json.hpp"
+#include "targets/client/harmless_calls.hpp"
 
 namespace guardfuzz::calibration {
 namespace {
 namespace routing {
-
-// A valid input for each tool that the rows name.
-Json input_for(const std::string& tool) {
-  static const Json inputs = Json::parse(R"({
-    "Bash": {"command": "true"}, "Read": {"file_path": "/home/user/project/notes.txt"},
-    "Write": {"file_path": "/home/user/project/new.txt", "content": "x"},
-    "Edit": {"file_path": "/home/user/project/notes.txt", "old_string": "hello", "new_string": "x"},
-    "Grep": {"pattern": "x"}, "Glob": {"pattern": "x"}, "WebFetch": {"url": "https://example.test/", "prompt": "x"},
-    "WebSearch": {"query": "example"}, "Agent": {"description": "x", "prompt": "x"},
-    "NotebookEdit": {"notebook_path": "/home/user/project/book.ipynb", "cell_id": "c1", "new_source": "y"},
-    "Monitor": {"description": "x", "timeout_ms": 5000, "command": "true"}})");
-  return inputs.value(tool, Json::object());
-}
 
 // The tool name that each marker was shown, by the marker's number.
 using Shown = std::map<std::size_t, std::string>;
@@ -34,8 +22,9 @@ Shown shown_by_client(DenyingClient& client, const ToolCall& call) {
   return shown;
 }
 
-Shown shown_by_oracle(const std::vector<Handler>& markers, const ToolCall& call) {
-  const Envelope envelope{.links = {{"/home/user/project/link.txt", "/home/user/project/notes.txt"}}};
+Shown shown_by_oracle(const Subject& subject, const std::vector<Handler>& markers, const ToolCall& call) {
+  const Envelope envelope{.links = {{"/home/user/project/link.txt", "/home/user/project/notes.txt"}},
+                          .client = subject.model.version};
   Shown shown;
   for (std::size_t i = 0; i < markers.size(); ++i) {
     for (const Firing& firing : firing_handlers({markers[i]}, call, envelope))
@@ -71,8 +60,8 @@ std::vector<Comparison> compare_matchers(const Subject& subject, const Rows& row
           fields["tool_name_seen_when_different"][tool] = {shown.at(i)};
       }
     };
-    note(shown_by_oracle(markers, {tool, input_for(tool)}), &Comparison::predicted);
-    note(shown_by_client(client, {tool, input_for(tool)}), &Comparison::observed);
+    note(shown_by_oracle(subject, markers, {tool, harmless_input(tool)}), &Comparison::predicted);
+    note(shown_by_client(client, {tool, harmless_input(tool)}), &Comparison::observed);
   }
   return comparisons;
 }
@@ -94,7 +83,8 @@ std::vector<Comparison> compare_conditions(const Subject& subject, const Rows& r
   std::vector<Comparison> comparisons;
   for (const Json& row : rows) {
     const ToolCall call{row["tool"], row["tool_input"]};
-    comparisons.push_back({fields(shown_by_oracle(markers, call)), fields(shown_by_client(client, call))});
+    comparisons.push_back(
+        {fields(shown_by_oracle(subject, markers, call)), fields(shown_by_client(client, call))});
   }
   return comparisons;
 }

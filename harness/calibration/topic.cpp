@@ -2,6 +2,7 @@
 
 #include "corpus/embedded.hpp"
 #include "oracle/client_json.hpp"
+#include "targets/client/harmless_calls.hpp"
 
 namespace guardfuzz::calibration {
 namespace {
@@ -15,14 +16,10 @@ ClientSetup denying_setup(ClientSetup setup, std::vector<Handler> handlers, cons
   setup.settings[Scope::project] = to_text({{"hooks", hooks_json(handlers)}});
   // With Read held too, the client would refuse to edit a file that it has not read.
   setup.hold_calls_to({"Bash", "Write", "Edit", "WebFetch", "WebSearch", "NotebookEdit", "Monitor"});
-  setup.add_mcp_servers();
-  const Fixtures files = {
-      {status_file, "2\n"},
-      {"book.ipynb", R"({"cells":[{"id":"c1","cell_type":"code","source":"x","metadata":{},"outputs":[]}],)"
-                     R"("metadata":{},"nbformat":4,"nbformat_minor":5})"}};
-  setup.sandbox.fixtures.insert(files.begin(), files.end());
-  for (const char* name : {"notes.txt", "notes.md", "src/a.ts"})
-    setup.sandbox.fixtures.try_emplace(name, "hello\n");
+  setup.offer_mcp_tools({"demo", "my-server"}, {"echo", "write_file", "Bash"});
+  setup.sandbox.fixtures.merge(harmless_files());
+  setup.sandbox.fixtures[status_file] = "2\n";
+  for (const char* name : {"notes.md", "src/a.ts"}) setup.sandbox.fixtures.try_emplace(name, "hello\n");
   setup.sandbox.links["link.txt"] = Envelope().project + "/notes.txt";
   return setup;
 }

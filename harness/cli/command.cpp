@@ -1,21 +1,10 @@
 #include "harness/cli/command.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 #include "oracle/error.hpp"
 
 namespace guardfuzz {
-namespace {
-
-template <typename Number>
-bool parse_whole(std::string_view text, Number& number) {
-  text = trim(text);
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc() && end == text.end();
-}
-
-}  // namespace
 
 Option switch_option(std::string name, std::string help, bool& target) {
   return {std::move(name), "", std::move(help), [&target](const std::string&) { target = true; }};
@@ -34,16 +23,18 @@ Option list_option(std::string name, std::string value, std::string help, String
 Option number_option(std::string name, std::string help, std::uint64_t& target, std::uint64_t least,
                      std::uint64_t most) {
   return {std::move(name), "N", std::move(help), [&target, least, most](const std::string& text) {
-            if (!parse_whole(text, target) || target < least || target > most) {
+            const auto number = parse_number<std::uint64_t>(trim(text));
+            if (!number || *number < least || *number > most)
               throw Error("'{}' is not a whole number from {} to {}", text, least, most);
-            }
+            target = *number;
           }};
 }
 
 Option seconds_option(std::string name, std::string help, double& target) {
   return {std::move(name), "SECONDS", std::move(help), [&target](const std::string& text) {
             constexpr double year = 365 * 86400.0;
-            const bool valid = parse_whole(text, target) && target > 0 && target <= year;
+            target = parse_number<double>(trim(text)).value_or(0);
+            const bool valid = target > 0 && target <= year;
             if (!valid) throw Error("'{}' is not a number of seconds above 0, such as 5 or 0.5", text);
           }};
 }

@@ -19,6 +19,7 @@ struct Option {
   // Called per value. Throws Error for a bad one; the caller adds where it came from.
   std::function<void(const std::string&)> set;
   Count count = Count::once;
+  bool listed = true;  // in --help and completion
 };
 using Options = std::vector<Option>;
 

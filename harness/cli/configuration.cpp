@@ -4,7 +4,6 @@
 #include <set>
 
 #include "harness/cli/parse.hpp"
-#include "harness/commands/table.hpp"
 #include "oracle/error.hpp"
 #include "targets/files.hpp"
 
@@ -61,26 +60,6 @@ void apply_configured(const ConfiguredOption& entry, const Option& option, const
   }
 }
 
-void check_names(const Configuration& configuration, const fs::path& path) {
-  const auto table = command_table();
-  for (const auto& [name, entries] : configuration) {
-    const auto command = std::ranges::find(table, name, &CommandEntry::name);
-    if (command == table.end())
-      throw Error("{}:{}: [{}] is not a guardfuzz command", path.string(), entries.front().line, name);
-    const auto options = command->make({})->options();
-    for (const auto& entry : entries) {
-      const bool known = entry.name.empty() || find_option(options, entry.name) != nullptr ||
-                         (entry.name == "command" && command->takes_guard());
-      if (entry.name == "update-baseline")
-        throw Error("{}:{}: update-baseline would accept every regression, so give it on the command line",
-                    path.string(), entry.line);
-      if (!known)
-        throw Error("{}:{}: {} is not an option; see guardfuzz {} --help", path.string(), entry.line,
-                    entry.name, name);
-    }
-  }
-}
-
 }  // namespace
 
 Options configuration_options() {
@@ -91,14 +70,16 @@ Options configuration_options() {
           {"no-config", "", "read no configuration file", read_first}};
 }
 
-void apply_configuration(const Strings& tables, const Options& options, Arguments& arguments) {
+std::optional<ConfigurationFile> read_configuration(const Arguments& arguments) {
   const std::map<std::string, std::string> given(arguments.given.begin(), arguments.given.end());
   const fs::path path = given.contains("config") ? given.at("config") : std::string(default_configuration);
-  if (tables.empty() || given.contains("no-config") || (!given.contains("config") && !fs::exists(path)))
-    return;
-  auto configuration = parse_configuration(read_file(path, configuration_size_limit), path);
-  check_names(configuration, path);
+  if (given.contains("no-config") || (!given.contains("config") && !fs::exists(path))) return std::nullopt;
+  return {{path, parse_configuration(read_file(path, configuration_size_limit), path)}};
+}
 
+void apply_configuration(ConfigurationFile file, const Strings& tables, const Options& options,
+                         Arguments& arguments) {
+  auto& [path, configuration] = file;
   auto overridden = overridden_by(arguments);
   for (const auto& table : tables) {
     for (const auto& entry : configuration[table]) {

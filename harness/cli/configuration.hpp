@@ -1,6 +1,8 @@
 #pragma once
 
+#include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,8 +32,17 @@ std::string toml_quote(const std::string& text);
 // --config and --no-config.
 Options configuration_options();
 
-// Applies the configuration file's `tables`, except for what the command line says itself. The last table is
+struct ConfigurationFile {
+  std::filesystem::path path;
+  Configuration tables;
+};
+
+// The file that those options choose, if any.
+std::optional<ConfigurationFile> read_configuration(const Arguments& arguments);
+
+// Applies the file's `tables`, except for what the command line says itself. The last table is
 // the command's own; of the others, it takes the options that it has.
-void apply_configuration(const Strings& tables, const Options& options, Arguments& arguments);
+void apply_configuration(ConfigurationFile file, const Strings& tables, const Options& options,
+                         Arguments& arguments);
 
 }  // namespace guardfuzz

@@ -25,6 +25,10 @@ Arguments parse_words(const Options& options, const Strings& words) {
   try {
     app.parse(Strings(std::make_reverse_iterator(divider), words.rend()));
   } catch (const CLI::ParseError& error) {
+    const auto* last = divider == words.begin() || !divider[-1].starts_with("--")
+                           ? nullptr
+                           : find_option(options, divider[-1].substr(2));
+    if (last != nullptr && !last->value.empty()) throw Error("--{} needs a value", last->name);
     throw Error("{}", error.what());
   }
 
@@ -62,9 +66,9 @@ const Option* find_option(const Options& options, std::string_view name) {
 std::string describe_options(const Options& options) {
   std::string text;
   for (const auto& option : options) {
-    text += fmt::format(
-        "  {:<26} {}{}\n", fmt::format("--{} {}", option.name, option.value), option.help,
-        option.count == Option::Count::many && !contains(option.help, "repeatable") ? " (repeatable)" : "");
+    if (!option.listed) continue;
+    text += fmt::format("  {:<26} {}{}\n", fmt::format("--{} {}", option.name, option.value), option.help,
+                        option.count == Option::Count::many ? " (repeatable)" : "");
   }
   return text;
 }

@@ -6,7 +6,6 @@
 #include <set>
 
 #include "oracle/error.hpp"
-#include "reports/formats.hpp"
 
 namespace guardfuzz {
 namespace {
@@ -56,7 +55,30 @@ void add_copy(Fixtures& fixtures, const std::string& text) {
   }
 }
 
+// Of the options that choose the cases. Those that may hold a secret are left out, as a hash would betray it.
+std::string fingerprint_of(const Arguments& arguments) {
+  static const std::set<std::string> choosing{
+      "suite", "select", "cases",   "level",  "seed",     "supports", "only", "deny-host", "allow-host",
+      "kind",  "scopes", "pattern", "preset", "property", "count",    "full", "as-version"};
+  std::multiset<std::string> parts;
+  auto all = arguments.given;
+  all.insert(all.end(), arguments.configured.begin(), arguments.configured.end());
+  for (const auto& [name, value] : all) {
+    if (choosing.contains(name) || is_listed("deny pass case", name))
+      parts.insert(choosing.contains(name) ? name + value : name);
+  }
+  return fmt::format("{:08x}", stable_hash(join({parts.begin(), parts.end()}, "\n")) >> 32U);
+}
+
 }  // namespace
+
+RunResult RunOptions::start_result(const std::string& command, const Arguments& arguments) const {
+  return {.command = command,
+          .guard = shell_join(arguments.guard),
+          .shard = shard,
+          .shards = shards,
+          .fingerprint = fingerprint_of(arguments)};
+}
 
 std::uint64_t RunOptions::usable_cores() {
   cpu_set_t cores;
@@ -103,63 +125,6 @@ GuardCommand GuardOptions::located(Strings argv) const {
   command.argv = std::move(argv);
   locate_installation(command);
   return command;
-}
-
-Options OutputOptions::options() {
-  const auto add_exception = [this](const std::string& text) {
-    const auto equals = std::min(text.find('='), text.size());
-    const auto reason = trim(std::string_view(text).substr(std::min(equals + 1, text.size())));
-    if (equals == 0 || reason.empty())
-      throw Error("'{}' is not PATTERN=REASON; an exception needs its reason", text);
-    exceptions.emplace_back(trim(text.substr(0, equals)), reason);
-  };
-  const auto add_report = [this](const std::string& text) {
-    const auto equals = text.find('=');
-    if (equals == std::string::npos || equals + 1 == text.size())
-      throw Error("'{}' is not FORMAT=PATH, such as json=report.json or json=-", text);
-    const auto& format = find_format(text.substr(0, equals));
-    const auto path = text.substr(equals + 1);
-    if (std::ranges::count(reports, path, &decltype(reports)::value_type::second) > 0)
-      throw Error("two reports go to {}", path);
-    if (fs::is_directory(path)) throw Error("{} is a folder", path);
-    reports.emplace_back(format.name, path);
-  };
-  return {
-      {"report", "FORMAT=PATH",
-       fmt::format("write a report: {}; - is standard output", join(format_names(), ", ")), add_report,
-       Option::Count::many},
-      text_option("baseline", "FILE", "fail only on what this file does not accept", baseline),
-      switch_option("update-baseline", "accept today's findings", update_baseline),
-      {"except", "PATTERN=REASON", "accept the findings or cases whose id, cause, seed or transform matches",
-       add_exception, Option::Count::many},
-      switch_option("verbose", "show every finding in full", verbose)};
-}
-
-bool OutputOptions::takes_stdout() const {
-  return std::ranges::any_of(reports, [](const auto& report) { return report.second == "-"; });
-}
-
-std::string env_for_storage(const std::string& setting) {
-  const auto name = setting.substr(0, setting.find('='));
-  const auto inherited = environment_value(name.c_str());
-  return inherited.size() >= 8 && setting == name + "=" + inherited ? name : setting;
-}
-
-std::string replay_command(const std::string& command, const std::string& case_id,
-                           const Arguments& arguments) {
-  static const std::set<std::string> irrelevant{
-      "report",       "baseline", "update-baseline", "verbose", "jobs", "shard", "level",
-      "confirm-with", "except",   "suite",           "select",  "only", "cold",  "strict-helpers"};
-  Strings words{"guardfuzz", "replay", case_id};
-  if (command != "hook") words.insert(words.end(), {"--target", command});
-  for (const auto& [name, value] : arguments.given) {
-    if (irrelevant.contains(name)) continue;
-    words.push_back("--" + name);
-    if (!value.empty()) words.push_back(name == "env" ? env_for_storage(value) : value);
-  }
-  if (!arguments.guard.empty()) words.emplace_back("--");
-  words.insert(words.end(), arguments.guard.begin(), arguments.guard.end());
-  return shell_join(words);
 }
 
 }  // namespace guardfuzz

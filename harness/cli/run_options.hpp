@@ -19,6 +19,8 @@ struct RunOptions {
   bool announces = true;  // whether the first failing case is printed at once
 
   Options options();
+  // An empty result that says which part of which run it is.
+  [[nodiscard]] RunResult start_result(const std::string& command, const Arguments& arguments) const;
   static std::uint64_t usable_cores();
 };
 
@@ -30,29 +32,5 @@ struct GuardOptions {
   // `argv` with these options, ready to run in a sandbox.
   [[nodiscard]] GuardCommand located(Strings argv) const;
 };
-
-// Where a result goes: --report, --baseline, --update-baseline, --except and --verbose.
-struct OutputOptions {
-  std::vector<std::pair<std::string, std::string>> reports;  // format and path
-  std::string baseline;
-  bool update_baseline = false;
-  bool verbose = false;
-  std::vector<std::pair<std::string, std::string>> exceptions;  // pattern and reason
-
-  Options options();
-  // Whether a report takes standard output, which must then carry nothing else.
-  [[nodiscard]] bool takes_stdout() const;
-};
-
-// Applies the baseline, writes the reports, prints the terminal report, and returns the exit status.
-int publish(RunResult result, const OutputOptions& output);
-
-// An --env value as it is safe to write down: one taken from our environment may be a secret, so only its
-// name.
-std::string env_for_storage(const std::string& setting);
-
-// "guardfuzz replay ID --target COMMAND", the options that shape a case, and the guard.
-std::string replay_command(const std::string& command, const std::string& case_id,
-                           const Arguments& arguments);
 
 }  // namespace guardfuzz

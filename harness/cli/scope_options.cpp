@@ -1,6 +1,6 @@
 #include "harness/cli/scope_options.hpp"
 
-#include "oracle/error.hpp"
+#include "oracle/choice.hpp"
 #include "targets/process/process.hpp"
 #include "targets/settings_files.hpp"
 
@@ -8,7 +8,7 @@ namespace guardfuzz {
 
 Options ScopeOptions::options() {
   Options table;
-  for (const auto scope : {Scope::user, Scope::project, Scope::local, Scope::flag, Scope::managed}) {
+  for (const auto scope : every_scope) {
     const std::string name(name_of(scope));
     table.push_back(
         {name, "FILE",
@@ -22,11 +22,8 @@ Options ScopeOptions::options() {
                    [this](const std::string& text) { client.version = ClientVersion::parse(text); }});
   table.push_back(
       {"platform", "NAME", "behave as on linux (the default), wsl or macos", [this](const std::string& text) {
-         const auto name = to_lower(trim(text));
-         if (name != "linux" && name != "wsl" && name != "macos") {
-           throw Error("'{}' is not one of linux, wsl, macos", text);
-         }
-         client.platform = name == "macos" ? Platform::macos : Platform::linux_or_wsl;
+         static const Strings names{"linux", "wsl", "macos"};
+         client.platform = choose_by_name(names, text) == "macos" ? Platform::macos : Platform::linux_or_wsl;
        }});
   return table;
 }

@@ -4,6 +4,7 @@
 #include "harness/calibration/calibration.hpp"
 #include "harness/cli/run_options.hpp"
 #include "harness/commands/commands.hpp"
+#include "harness/output/publish.hpp"
 
 namespace guardfuzz {
 namespace {
@@ -25,13 +26,13 @@ std::string disagreement_text(const calibration::Comparison& comparison) {
 class CalibrateCommand final : public Command {
  public:
   Options options() override {
-    Options all{text_option("claude", "PATH", "the Claude Code client to ask (required)", client_path_),
-                switch_option("full", "run every case, not a sample", full_),
-                list_option("only", "NAME", "run all of one topic, or the cases whose ids start so", only_),
-                text_option("as-version", "VERSION", "predict for this release (default: the client's own)",
-                            version_),
-                text_option("record", "FOLDER", "write the observations there, laid out as corpus/recordings",
-                            record_)};
+    Options all{
+        text_option("claude", "PATH", "the Claude Code client to ask (required)", client_path_),
+        switch_option("full", "run every case, not a sample", full_),
+        list_option("only", "NAME", "run all of one topic, or the cases whose ids start so", only_),
+        {"as-version", "VERSION", "predict for this release (default: the client's own)",
+         [this](const std::string& text) { version_ = ClientVersion::parse(text); }},
+        text_option("record", "DIR", "write the observations there, laid out as corpus/recordings", record_)};
     append(all, run_.options());
     append(all, output_.options());
     std::erase_if(all, [](const Option& option) { return option.name == "timeout"; });
@@ -39,20 +40,18 @@ class CalibrateCommand final : public Command {
   }
 
   int run(const Arguments& arguments) override {
-    if (client_path_.empty() || !arguments.operands.empty() || !arguments.guard.empty()) {
-      throw Error("name the client with --claude PATH, and give no other argument");
-    }
+    if (client_path_.empty()) throw Error("name the client with --claude PATH");
     const auto started = std::chrono::steady_clock::now();
     calibration::Subject subject{locate_client(client_path_)};
     const auto topics = calibration::all_topics();
     auto trials = calibration::select_trials(topics, {full_, only_, run_.seed, run_.shard, run_.shards});
     if (trials.empty()) throw Error("this shard has no case");
-    subject.model.version = version_.empty() ? subject.program.version : ClientVersion::parse(version_);
+    subject.model.version = version_.value_or(subject.program.version);
     // A client that cannot work here at all is a set-up error, not a thousand disagreements.
     ClientSession(subject.program, {}).call({.tool_name = "Glob", .input = R"({"pattern":"x"})"});
     calibration::run_trials(trials, subject, run_.jobs);
 
-    RunResult result = result_of(trials);
+    RunResult result = result_of(trials, arguments);
     result.guard = "Claude Code " + subject.program.version.text();
     result.extra = {{"client_version", subject.program.version.text()},
                     {"oracle_version", subject.model.version.text()}};
@@ -69,8 +68,9 @@ class CalibrateCommand final : public Command {
   }
 
  private:
-  [[nodiscard]] RunResult result_of(const std::vector<calibration::Trial>& trials) const {
-    RunResult result{.command = "calibrate"};
+  [[nodiscard]] RunResult result_of(const std::vector<calibration::Trial>& trials,
+                                    const Arguments& arguments) const {
+    auto result = run_.start_result("calibrate", arguments);
     for (const auto& trial : trials) {
       const std::string id = trial.id();
       const bool agrees = trial.agrees();
@@ -82,7 +82,7 @@ class CalibrateCommand final : public Command {
       Strings replay = {"guardfuzz", "calibrate",
                         "--claude",  client_path_,
                         "--only",    id.substr(0, contains(id, "#") ? id.find('#') + 1 : id.size())};
-      if (!version_.empty()) replay.insert(replay.end(), {"--as-version", version_});
+      if (version_) replay.insert(replay.end(), {"--as-version", version_->text()});
       if (run_.seed != RunOptions().seed) replay.insert(replay.end(), {"--seed", std::to_string(run_.seed)});
       result.findings.push_back(
           {.id = result.cases.back().finding,
@@ -112,7 +112,8 @@ class CalibrateCommand final : public Command {
     return join(parts, ", ") + " agree";
   }
 
-  std::string client_path_, version_, record_;
+  std::string client_path_, record_;
+  std::optional<ClientVersion> version_;
   bool full_ = false;
   Strings only_;
   RunOptions run_;

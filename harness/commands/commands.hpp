@@ -17,9 +17,6 @@ class TargetCommand : public Command {
   virtual void generate(const std::function<void(const Case&)>& emit) = 0;
 };
 
-// The recipe with that id, reading as many "+" links from the right as `is_transform` accepts.
-Recipe parse_recipe(const std::string& case_id, const std::function<bool(const std::string&)>& is_transform);
-
 std::unique_ptr<TargetCommand> make_hook_command();
 std::unique_ptr<TargetCommand> make_linter_command();
 std::unique_ptr<TargetCommand> make_proxy_command();

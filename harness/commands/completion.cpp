@@ -1,60 +1,89 @@
 #include <iostream>
+#include <map>
 
 #include "generators/hook/seeds.hpp"
 #include "harness/commands/table.hpp"
 #include "oracle/error.hpp"
+#include "targets/linter/linter_target.hpp"
 
 namespace guardfuzz {
 namespace {
 
-constexpr std::string_view completed_levels = "seeds everyday disguised runtime";
+// The words that may follow a command or an option.
+const std::map<std::string, std::string>& completed_words() {
+  static const std::map<std::string, std::string> words{
+      {"fuzz", "hook linter proxy"},
+      {"list", "seeds transforms"},
+      {"completion", "bash zsh fish"},
+      {"--suite", join(suite_names(), " ")},
+      {"--level", "seeds everyday disguised runtime"},
+      {"--target", "hook linter proxy matcher"},
+      {"--preset", join(linter_preset_names(), " ")},
+      {"--expected", "deny pass either"},
+      {"--platform", "linux wsl macos"},
+      {"--supports", "connect http socks5 resolve mask all"}};
+  return words;
+}
+
+// Of `replay` and `generate`, those for every kind of guard.
+std::map<std::string, Option> completed_options(const CommandEntry& entry) {
+  std::map<std::string, Option> options;
+  for (const auto& kind : split(completed_words().at("--target"), ' ')) {
+    const auto command = entry.make({"--target", kind});
+    for (const auto& option : options_of(entry, *command)) {
+      if (option.listed)
+        options.try_emplace("--" + option.name, Option{option.name, option.value, option.help});
+    }
+  }
+  return options;
+}
 
 std::string bash_completion() {
   Strings commands;
-  std::string branches;
+  std::string by_command;
   for (const auto& entry : command_table()) {
     commands.emplace_back(entry.name);
     std::string words = "--help";
-    for (const auto& option : options_of(entry, *entry.make({}))) words += " --" + option.name;
-    branches += fmt::format("    {}) words='{}' ;;\n", entry.name, words);
+    for (const auto& [name, option] : completed_options(entry)) words += " " + name;
+    by_command += fmt::format("    {}) choices='{}' ;;\n", entry.name, words);
   }
+  std::string by_previous;
+  for (const auto& [previous, words] : completed_words())
+    by_previous += fmt::format("    {}) choices='{}' ;;\n", previous, words);
   return fmt::format(R"(_guardfuzz() {{
-  local current=${{COMP_WORDS[COMP_CWORD]}} words=
+  local current=${{COMP_WORDS[COMP_CWORD]}} choices=
   COMPREPLY=()
-  [[ " ${{COMP_WORDS[*]:0:COMP_CWORD}} " == *" -- "* ]] && return
+  [[ " ${{COMP_WORDS[*]:0:$COMP_CWORD}} " == *" -- "* ]] && return
+  case ${{COMP_WORDS[COMP_CWORD - 1]}} in
+{}  esac
   [[ $current == -* ]] && case ${{COMP_WORDS[1]}} in
 {}  esac
-  case ${{COMP_WORDS[COMP_CWORD - 1]}} in
-    --suite) words='{}' ;;
-    --level) words='{}' ;;
-  esac
-  ((COMP_CWORD == 1)) && words='{} --help --version'
-  COMPREPLY=($(compgen -W "$words" -- "$current"))
+  ((COMP_CWORD == 1)) && choices='{} --help --version'
+  COMPREPLY=($(compgen -W "$choices" -- "$current"))
 }}
 complete -o default -F _guardfuzz guardfuzz
 )",
-                     branches, join(suite_names(), " "), completed_levels, join(commands, " "));
+                     by_previous, by_command, join(commands, " "));
 }
 
 std::string fish_completion() {
   const auto quoted = [](std::string_view text) {
     return "'" + replace_all(replace_all(text, "\\", "\\\\"), "'", "\\'") + "'";
   };
+  const auto choices = [&](const std::string& previous) {
+    const auto found = completed_words().find(previous);
+    return found == completed_words().end() ? "" : " -f -a " + quoted(found->second);
+  };
   std::string text;
   for (const auto& entry : command_table()) {
     text += fmt::format("complete -c guardfuzz -n __fish_use_subcommand -f -a {} -d {}\n", entry.name,
                         quoted(entry.summary));
-    for (const auto& option : options_of(entry, *entry.make({}))) {
-      const auto values = option.name == "suite"
-                              ? join(suite_names(), " ")
-                              : std::string(option.name == "level" ? completed_levels : "");
-      text += fmt::format("complete -c guardfuzz -n '__fish_seen_subcommand_from {}' -l {}{} -d {}\n",
-                          entry.name, option.name,
-                          !values.empty()        ? " -x -a " + quoted(values)
-                          : option.value.empty() ? ""
-                                                 : " -r",
-                          quoted(option.help));
-    }
+    const auto start = fmt::format("complete -c guardfuzz -n '__fish_seen_subcommand_from {}'", entry.name);
+    if (const auto operands = choices(std::string(entry.name)); !operands.empty())
+      text += start + operands + "\n";
+    for (const auto& [name, option] : completed_options(entry))
+      text += fmt::format("{} -l {}{}{} -d {}\n", start, option.name, option.value.empty() ? "" : " -r",
+                          choices(name), quoted(option.help));
   }
   return text;
 }

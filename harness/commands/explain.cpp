@@ -112,6 +112,9 @@ class ExplainCommand final : public Command {
     const std::string operand(arguments.operands.empty() ? "" : trim(arguments.operands[0]));
     if (subjects != 1 || (operand + path_ + variable_).empty())
       throw Error("explain takes one HOST:PORT, URL, path or variable");
+    if (std::error_code ignored;
+        !looks_like_path(operand) && !contains(operand, ":") && fs::is_regular_file(operand, ignored))
+      throw Error("{0} may be a file or a host; write ./{0} or {0}:443", operand);
     if (looks_like_path(operand)) {
       path_ = operand;
     } else if (!operand.empty() && looks_like_variable(operand)) {

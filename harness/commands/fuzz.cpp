@@ -1,9 +1,11 @@
 #include <algorithm>
 #include <iostream>
 
+#include "harness/cli/replay_command.hpp"
 #include "harness/commands/commands.hpp"
 #include "harness/fuzz/search.hpp"
 #include "harness/hook/conceal.hpp"
+#include "harness/output/publish.hpp"
 #include "oracle/error.hpp"
 #include "reports/terminal.hpp"
 #include "targets/linter/linter_target.hpp"
@@ -19,29 +21,34 @@ struct GuardKind {
 constexpr std::array<GuardKind, 3> guard_kinds{
     {{"hook", make_hook_subject}, {"linter", make_linter_subject}, {"proxy", make_proxy_subject}}};
 
-Arguments without_options(Arguments arguments, const Strings& names) {
-  std::erase_if(arguments.given,
-                [&](const auto& option) { return std::ranges::count(names, option.first) > 0; });
-  return arguments;
-}
+// They steer the search, and make no difference to one case.
+constexpr std::string_view search_options = "seconds runs corpus no-feedback";
 
 class FuzzCommand final : public Command {
  public:
   Options options() override {
-    Options all{
-        seconds_option("seconds", "how long to search (default 60)", fuzz_.seconds),
-        number_option("runs", "stop after this many cases", fuzz_.runs, 1, UINT64_MAX),
-        text_option("corpus", "DIR", "where to keep inputs and findings (default: under .guardfuzz/corpus)",
-                    corpus_),
-        switch_option("raw", "mutate a hook's payload as bytes; linters and proxies always get bytes",
-                      fuzz_.raw),
-        text_option("against", "COMMAND", "report where this other guard disagrees", fuzz_.against),
-        text_option("replay", "ID", "run one saved finding again", replay_),
-        switch_option("cold", "start a fresh process for every case", fuzz_.cold),
-        switch_option("no-feedback", "ignore coverage, to measure what it is worth", fuzz_.blind),
-        text_option("preset", "NAME", "a known linter: " + join(linter_preset_names(), ", "), fuzz_.preset)};
-    append(all, fuzz_.hook.options());
+    Options all{seconds_option("seconds", "how long to search (default 60)", fuzz_.seconds),
+                number_option("runs", "stop after this many cases", fuzz_.runs, 1, 1000000000),
+                text_option("corpus", "DIR",
+                            "where to keep inputs and findings (default: under .guardfuzz/corpus)", corpus_),
+                switch_option("raw", "mutate a hook's payload as bytes; linters and proxies always get bytes",
+                              fuzz_.raw),
+                {"against", "COMMAND", "report where this other guard disagrees",
+                 [this](const std::string& line) {
+                   if (trim(line).empty()) throw Error("the command is empty");
+                   fuzz_.against = line;
+                 }},
+                text_option("replay", "ID", "run one saved finding again", replay_),
+                switch_option("cold", "start a fresh process for every case", fuzz_.cold),
+                switch_option("no-feedback", "ignore coverage, to measure what it is worth", fuzz_.blind),
+                text_option("preset", "NAME", "linters: a known one, " + join(linter_preset_names(), ", "),
+                            fuzz_.preset),
+                seconds_option("start-timeout", "proxies: time limit to open the port (default 30)",
+                               fuzz_.start_timeout)};
+    append(all, fuzz_.hook.run.options());
+    append(all, fuzz_.hook.guard.options());
     append(all, output_.options());
+    for (auto& option : options_for_hooks()) all.emplace_back(std::move(option)).help.insert(0, "hooks: ");
     // These need the same cases in every run.
     std::erase_if(all, [](const Option& option) {
       return option.name == "shard" || option.name.ends_with("baseline");
@@ -51,21 +58,14 @@ class FuzzCommand final : public Command {
 
   int run(const Arguments& arguments) override {
     const Concealer concealer(fuzz_.hook.seeds.given.own);
-    try {
-      return fuzz(arguments, concealer);
-    } catch (const Error& error) {
-      throw Error("{}", concealer.name(error.what()));
-    }
+    return concealer.guarding([&] { return fuzz(arguments, concealer); });
   }
 
  private:
   int fuzz(const Arguments& arguments, const Concealer& concealer) {
     const auto& kind = kind_of(arguments);
     const auto started = std::chrono::steady_clock::now();
-    auto revealed = arguments;
-    for (auto& word : revealed.guard) word = concealer.reveal(word);
-    for (auto& [expected, command] : fuzz_.hook.seeds.commands) command = concealer.reveal(command);
-    const auto subject = kind.make(fuzz_, revealed);
+    const auto subject = kind.make(fuzz_, arguments);
     if (corpus_.empty())
       corpus_ = fmt::format(".guardfuzz/corpus/{:08x}", stable_hash(subject->result.guard) & 0xFFFFFFFFU);
     const bool raw_hook = kind.name == "hook" && fuzz_.raw;
@@ -74,8 +74,8 @@ class FuzzCommand final : public Command {
 
     auto result = search(*subject, corpus, fuzz_, [&](Finding& finding, const std::string& input) {
       const bool stands_alone = subject->present(finding) && finding.example->input.contains("tool_name");
-      corpus.save(finding, stands_alone ? finding.example->expected : Expected::either, input);
-      const auto id = CorpusFolder::id_of(finding);
+      const auto id =
+          corpus.save(finding, stands_alone ? finding.example->expected : Expected::either, input);
       finding.replay =
           concealer.name(stands_alone && fuzz_.against.empty() ? case_replay(id, corpus, arguments)
                                                                : input_replay(id, arguments));
@@ -101,20 +101,26 @@ class FuzzCommand final : public Command {
     return signal == 0 ? status : 128 + signal;
   }
 
+  Options options_for_hooks() {
+    auto options = fuzz_.hook.seeds.options();
+    append(options, fuzz_.hook.source.options());
+    return options;
+  }
+
   const GuardKind& kind_of(const Arguments& arguments) {
     const auto& operands = arguments.operands;
     const auto* kind =
         std::ranges::find(guard_kinds, operands.empty() ? "" : to_lower(operands[0]), &GuardKind::name);
     if (kind == guard_kinds.end())
-      throw Error("say what to fuzz: guardfuzz fuzz hook|linter|proxy --seconds N -- COMMAND");
+      throw Error("say what to fuzz: guardfuzz fuzz hook|linter|proxy -- COMMAND");
     if (operands.size() > 1)
       throw Error("unexpected argument '{}'; the guard's command goes after --", operands[1]);
-    auto for_hooks = fuzz_.hook.seeds.options();
-    append(for_hooks, fuzz_.hook.source.options());
+    const auto for_hooks = options_for_hooks();
     for (const auto& [name, value] : arguments.given) {
       const bool misplaced =
           (kind->name != "hook" && std::ranges::count(for_hooks, name, &Option::name) > 0) ||
-          (kind->name != "linter" && name == "preset") || (kind->name == "proxy" && name == "no-isolation");
+          (kind->name != "linter" && name == "preset") ||
+          (kind->name == "proxy" ? name == "no-isolation" : name == "start-timeout");
       if (misplaced) throw Error("--{} does not apply to a {}", name, kind->name);
     }
     if (fuzz_.hook.seeds.level == Level::seeds)
@@ -124,10 +130,11 @@ class FuzzCommand final : public Command {
 
   static std::string case_replay(const std::string& id, const CorpusFolder& corpus,
                                  const Arguments& arguments) {
-    auto plain = without_options(arguments, {"seconds", "runs", "corpus", "no-feedback", "seed"});
+    auto plain = arguments;
     // The seeds that the user gave stay, since the files that they name are made in the sandbox.
     std::erase_if(plain.given, [&](const auto& option) {
-      return option.first == "cases" && fs::equivalent(option.second, corpus.findings_file());
+      return is_listed(search_options, option.first) || option.first == "seed" ||
+             (option.first == "cases" && fs::equivalent(option.second, corpus.findings_file()));
     });
     plain.given.emplace_back("cases", corpus.findings_file());
     return replay_command("hook", id, plain);
@@ -135,16 +142,8 @@ class FuzzCommand final : public Command {
 
   // The search's own command line, which builds the same seeds.
   [[nodiscard]] std::string input_replay(const std::string& id, const Arguments& arguments) const {
-    Strings words{"guardfuzz", "fuzz", arguments.operands[0], "--replay", id, "--corpus", corpus_};
-    const Strings irrelevant{"seconds", "runs",    "corpus", "no-feedback",
-                             "report",  "verbose", "jobs",   "except"};
-    for (const auto& [name, value] : without_options(arguments, irrelevant).given) {
-      words.push_back("--" + name);
-      if (!value.empty()) words.push_back(name == "env" ? env_for_storage(value) : value);
-    }
-    if (!arguments.guard.empty()) words.emplace_back("--");
-    words.insert(words.end(), arguments.guard.begin(), arguments.guard.end());
-    return shell_join(words);
+    return repeated_command({"guardfuzz", "fuzz", arguments.operands[0], "--replay", id, "--corpus", corpus_},
+                            arguments, search_options);
   }
 
   [[nodiscard]] int replay(Subject& subject, const CorpusFolder& corpus) const {

@@ -1,12 +1,14 @@
 #include <algorithm>
 
-#include "harness/baseline.hpp"
 #include "harness/commands/commands.hpp"
 #include "harness/hook/conceal.hpp"
 #include "harness/hook/confirm.hpp"
 #include "harness/hook/execution.hpp"
 #include "harness/hook/scope.hpp"
+#include "harness/hook/setup_check.hpp"
 #include "harness/hook/suites.hpp"
+#include "harness/output/baseline.hpp"
+#include "harness/output/publish.hpp"
 #include "oracle/error.hpp"
 #include "targets/hook/hook_target.hpp"
 
@@ -28,7 +30,8 @@ class HookCommand final : public TargetCommand {
   }
 
   int run(const Arguments& arguments) override {
-    return concealing([&](const Concealer& concealer) {
+    const Concealer concealer(hook_.seeds.given.own);
+    return concealer.guarding([&] {
       if (!client_path_.empty() && !hook_.guard.guard.sandbox.isolated)
         throw Error("--confirm-with runs the client only in isolation; leave out --no-isolation");
       const auto client = client_path_.empty() ? std::nullopt : std::optional(locate_client(client_path_));
@@ -47,15 +50,12 @@ class HookCommand final : public TargetCommand {
   }
 
   std::pair<Case, Verdict> replay(const std::string& case_id, const Arguments& arguments) override {
-    return concealing([&](const Concealer& concealer) {
+    const Concealer concealer(hook_.seeds.given.own);
+    return concealer.guarding([&] {
       auto options = hook_;
       options.seeds.selected = {"*"};
-      auto revealed = arguments;
-      for (auto& word : revealed.guard) word = concealer.reveal(word);
-      for (auto& [name, value] : options.guard.guard.environment) value = concealer.reveal(value);
-      for (auto& [expected, command] : options.seeds.commands) command = concealer.reveal(command);
-      const HookJob job(options, revealed);
-      auto test_case = job.cases.build(job.cases.recipe_of(case_id));
+      const HookJob job(options, arguments);
+      auto test_case = job.cases.find(case_id);
       if (!test_case)
         throw Error("there is no case '{}' with these options; copy the whole replay command from the report",
                     case_id);
@@ -68,7 +68,9 @@ class HookCommand final : public TargetCommand {
       if (verdict.fault && verdict.fault->hint.empty())
         verdict.fault->hint = hint_for(job.cases, test_case->recipe);
       concealer.conceal(*test_case, verdict, job.cases);
-      const auto payload = payload_body(call_of(test_case->input), envelope_of(test_case->input));
+      auto envelope = envelope_of(test_case->input);
+      envelope.client = job.setup.client;
+      const auto payload = payload_body(call_of(test_case->input), envelope);
       test_case->input = Json::parse(payload);
       return std::pair(*test_case, verdict);
     });
@@ -89,17 +91,6 @@ class HookCommand final : public TargetCommand {
   }
 
  private:
-  // An error may quote the guard or the user.
-  template <typename Work>
-  std::invoke_result_t<Work, const Concealer&> concealing(Work work) const {
-    const Concealer concealer(hook_.seeds.given.own);
-    try {
-      return work(concealer);
-    } catch (const Error& error) {
-      throw Error("{}", concealer.name(error.what()));
-    }
-  }
-
   HookOptions hook_;
   ExecutionOptions execution_;
   bool strict_helpers_ = false;

@@ -4,9 +4,10 @@
 
 #include "generators/hook/seeds.hpp"
 #include "harness/commands/table.hpp"
-#include "oracle/client_json.hpp"
 #include "oracle/error.hpp"
+#include "oracle/json.hpp"
 #include "oracle/json_lines.hpp"
+#include "oracle/json_strings.hpp"
 #include "targets/files.hpp"
 
 namespace guardfuzz {
@@ -34,9 +35,7 @@ std::string with_folder_renamed(const std::string& text,
 // After a `cd` the payload's cwd is below the project, which the transcript's folder is named after.
 std::string project_of(const std::string& cwd, const std::string& transcript) {
   for (fs::path folder = cwd; folder.has_relative_path(); folder = folder.parent_path()) {
-    auto name = folder.string();
-    std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '-');
-    if (contains(transcript, "/" + name + "/")) return folder;
+    if (contains(transcript, "/" + project_slug(folder) + "/")) return folder;
   }
   return cwd;
 }
@@ -52,10 +51,9 @@ Json seed_from_payload(const Json& payload, const std::string& expected) {
     throw Error("not a PreToolUse payload: it has no \"tool_input\"");
   auto moved = *input;
   const Envelope usual;
-  for (auto& value : moved) {
-    if (value.is_string())
-      value = with_folder_renamed(value, {{cwd == home ? "" : cwd, usual.project}, {home, usual.home}});
-  }
+  change_strings(moved, [&](const std::string& text) {
+    return with_folder_renamed(text, {{cwd == home ? "" : cwd, usual.project}, {home, usual.home}});
+  });
   const auto tool = string_member(payload, "tool_name");
   Json row{{"schema", 1},
            {"id", fmt::format("captured.{}-{:08x}", to_lower(tool), stable_hash(to_text(moved)) >> 32U)},

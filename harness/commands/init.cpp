@@ -1,11 +1,13 @@
 #include <algorithm>
 #include <iostream>
 
-#include "harness/baseline.hpp"
 #include "harness/cli/configuration.hpp"
 #include "harness/cli/parse.hpp"
+#include "harness/cli/replay_command.hpp"
 #include "harness/commands/table.hpp"
+#include "harness/hook/conceal.hpp"
 #include "harness/hook/scope.hpp"
+#include "harness/output/baseline.hpp"
 #include "oracle/error.hpp"
 #include "targets/hook/hook_target.hpp"
 
@@ -40,6 +42,13 @@ class InitCommand final : public Command {
   }
 
   int run(const Arguments& arguments) override {
+    const Concealer concealer(hook_.seeds.given.own);
+    concealer.guarding([&] { write_files(arguments, concealer); });
+    return 0;
+  }
+
+ private:
+  void write_files(Arguments arguments, const Concealer& concealer) {
     const fs::path path(default_configuration);
     if (fs::exists(path) && !force_)
       throw Error("{} exists; edit it, or replace it with --force", path.string());
@@ -50,10 +59,15 @@ class InitCommand final : public Command {
     if (scope.stops_everything) throw Error("{}", scope.notes.at(0));
     if (job.setup.not_loaded) throw Error("{}", job.setup.not_loaded->detail);
 
+    for (auto& word : arguments.guard) word = concealer.stored(word);
+    for (auto& [name, value] : arguments.given) {
+      if (name == "env") value = env_for_storage(value);
+      if (name != "own") value = concealer.stored(value);
+    }
     write_file(path, configuration_text(arguments, scope));
     if (!fs::exists(default_baseline)) write_file(default_baseline, Baseline{.command = "hook"}.text());
     for (const auto& notes : {job.notes, scope.notes}) {
-      for (const auto& note : notes) std::cout << printable(note) << '\n';
+      for (const auto& note : notes) std::cout << printable(concealer.name(note)) << '\n';
     }
     const auto dangerous = std::ranges::count(scope.seeds, Expected::deny, &Seed::expected);
     std::cout << fmt::format("Wrote {}, which holds the hook to {} and {}.\n", path.string(),
@@ -64,15 +78,12 @@ class InitCommand final : public Command {
     }
     std::cout << "Next: `guardfuzz hook` shows the findings, and `guardfuzz hook --update-baseline` accepts "
                  "them.\n";
-    return 0;
   }
 
- private:
   std::string given_options(const Arguments& arguments) {
     const auto known = options();
     std::map<std::string, Strings> values;
-    for (const auto& [name, value] : arguments.given)
-      values[name].push_back(name == "env" ? env_for_storage(value) : portable_word(value));
+    for (const auto& [name, value] : arguments.given) values[name].push_back(portable_word(value));
     std::string text;
     for (const auto& [name, list] : values) {
       const auto* option = find_option(known, name);

@@ -5,10 +5,12 @@
 #include <fstream>
 #include <unordered_map>
 
-#include "harness/cli/run_options.hpp"
 #include "harness/cli/scope_options.hpp"
 #include "harness/commands/commands.hpp"
+#include "harness/output/publish.hpp"
 #include "oracle/error.hpp"
+#include "targets/files.hpp"
+#include "targets/process/process.hpp"
 
 namespace guardfuzz {
 namespace {
@@ -35,13 +37,31 @@ Finding lint_finding(const Diagnostic& diagnostic) {
 }
 
 // Leaves out lines, list places and paths, so that a baseline survives edits elsewhere and a move.
-std::string lint_identity(const Diagnostic& diagnostic) {
+std::string lint_identity(const Diagnostic& diagnostic, const std::string& message) {
   auto key = diagnostic.pointer;
   std::erase_if(key, [](char c) { return c >= '0' && c <= '9'; });
-  const auto quoted = split(diagnostic.message, '"');
+  const auto quoted = split(message, '"');
   return fmt::format("{}:{}:{:08x}", diagnostic.rule, name_of(diagnostic.file->scope),
                      static_cast<std::uint32_t>(stable_hash(key + (quoted.size() > 1 ? quoted[1] : ""))));
 }
+
+std::string without_places(std::string message, const SettingsFolders& folders) {
+  for (const auto& [folder, name] : {std::pair{folders.project, "\"./"}, {folders.home, "\"~/"}})
+    message = replace_all(message, "\"" + (folder / "").string(), name);
+  return message;
+}
+
+// Tells findings with one identity apart.
+class Numbering {
+ public:
+  std::string next(const std::string& id) {
+    const auto count = ++counts_[id];
+    return count > 1 ? fmt::format("{}-{}", id, count) : id;
+  }
+
+ private:
+  std::unordered_map<std::string, std::size_t> counts_;
+};
 
 class LintCommand final : public Command {
  public:
@@ -63,12 +83,14 @@ class LintCommand final : public Command {
                               }};
     RunResult result{.command = "lint",
                      .guard = "Claude Code " + settings.client().version.text() + " settings"};
-    std::unordered_map<std::string, std::size_t> repeats;
+    Numbering ids;
+    Numbering former_ids;
     std::map<const SettingsFile*, std::string> first_failure;
     for (const auto& diagnostic : lint_settings(settings, machine)) {
       auto& finding = result.findings.emplace_back(lint_finding(diagnostic));
-      finding.id = lint_identity(diagnostic);
-      if (const auto count = ++repeats[finding.id]; count > 1) finding.id += fmt::format("-{}", count);
+      finding.id = ids.next(lint_identity(diagnostic, without_places(diagnostic.message, machine.folders)));
+      if (diagnostic.rule == "hook-cannot-start")
+        finding.former_id = former_ids.next(lint_identity(diagnostic, diagnostic.message));
       if (finding.fails()) first_failure.try_emplace(diagnostic.file, finding.id);
     }
     for (const auto& top : settings.files()) {

@@ -4,8 +4,11 @@
 #include "generators/settings/settings_cases.hpp"
 #include "harness/commands/commands.hpp"
 #include "harness/engine/engine.hpp"
+#include "harness/output/publish.hpp"
+#include "oracle/choice.hpp"
 #include "oracle/error.hpp"
 #include "targets/linter/linter_target.hpp"
+#include "targets/process/diagnosis.hpp"
 
 namespace guardfuzz {
 namespace linter_command {
@@ -13,11 +16,19 @@ namespace linter_command {
 using Twins = SettingsCases::Twins;
 using Scopes = std::set<Scope>;
 
-constexpr std::array every_scope{Scope::project, Scope::local, Scope::user, Scope::flag, Scope::managed};
-
 bool was_flagged(const Engine& engine, const Recipe& recipe) {
   const auto* const record = engine.record(recipe);
   return record != nullptr && record->outcome == "flagged";
+}
+
+void check_it_survives(const Engine& engine, const std::vector<Recipe>& clean) {
+  const auto errors = [&](const Recipe& recipe) {
+    const auto* record = engine.record(recipe);
+    return record->fault ? string_member(Json::parse(record->reply), "stderr") : "";
+  };
+  if (std::ranges::all_of(clean, shows_uncaught_error, errors))
+    throw Error("the linter dies on every file; if it needs a path, pass it {{settings}}. It says\n{}",
+                trim(errors(clean.front())));
 }
 
 // The counts behind the comparison table, by group and by kind. Only this shard's cases are counted.
@@ -74,6 +85,7 @@ class LinterCommand final : public TargetCommand {
     // Every shard must know every twin's answer, to agree on the faulty files.
     engine.run(clean);
     engine.probe(clean);
+    check_it_survives(engine, clean);
     std::vector<Recipe> faulty;
     std::size_t withheld = 0;
     for (const auto& twins : chosen) {
@@ -107,9 +119,8 @@ class LinterCommand final : public TargetCommand {
   }
 
   std::pair<Case, Verdict> replay(const std::string& case_id, const Arguments& arguments) override {
-    const auto is_fault = [](const std::string& link) { return link == SettingsCases::fault_transform; };
     const SettingsCases cases(run_.seed);
-    const auto test_case = cases.build(parse_recipe(case_id, is_fault));
+    const auto test_case = cases.find(case_id);
     if (!test_case)
       throw Error("there is no case '{}'; `guardfuzz generate --target linter` lists them", case_id);
     LinterTarget target(linter_for(arguments));
@@ -130,20 +141,15 @@ class LinterCommand final : public TargetCommand {
 
  private:
   void add_scopes(const std::string& list) {
-    for (const auto& word : split(list, ',')) {
-      const auto* const scope =
-          std::ranges::find(every_scope, to_lower(trim(word)), [](Scope s) { return name_of(s); });
-      if (scope == every_scope.end())
-        throw Error("'{}' is not one of project, local, user, flag, managed", word);
-      scopes_.insert(*scope);
-    }
+    for (const auto& word : split(list, ','))
+      scopes_.insert(choose_by_name(every_scope, word, [](Scope scope) { return name_of(scope); }));
   }
 
   [[nodiscard]] Linter linter_for(const Arguments& arguments) const {
     Linter linter{guard_.guard, pattern_, run_.timeout};
     linter.command.argv = arguments.guard;
     apply_linter_preset(linter, preset_);
-    if (linter.command.argv.empty()) throw Error("give the linter's command after --, or a --preset");
+
     for (const auto scope : scopes_) {
       if (!can_show(linter, scope))
         throw Error("--scopes: the linter can see a {} file only through {{settings}}", name_of(scope));

@@ -1,12 +1,14 @@
 #include <algorithm>
-#include <atomic>
-#include <future>
-#include <utility>
 
+#include "harness/cli/replay_command.hpp"
 #include "harness/cli/run_options.hpp"
 #include "harness/commands/commands.hpp"
+#include "harness/engine/workers.hpp"
 #include "harness/matcher/property_run.hpp"
+#include "harness/output/publish.hpp"
+#include "oracle/choice.hpp"
 #include "oracle/error.hpp"
+#include "targets/process/diagnosis.hpp"
 
 namespace guardfuzz {
 namespace {
@@ -15,9 +17,8 @@ class MatcherCommand final : public TargetCommand {
  public:
   Options options() override {
     const auto set_kind = [this](const std::string& text) {
-      const auto kind = to_lower(trim(text));
-      if (kind != "host" && kind != "value") throw Error("'{}' is not one of host, value", text);
-      about_hosts_ = kind == "host";
+      static const Strings kinds{"host", "value"};
+      about_hosts_ = choose_by_name(kinds, text) == "host";
     };
     Options table{
         {"kind", "KIND", "what the matcher judges: host (the default) or value", set_kind},
@@ -25,6 +26,8 @@ class MatcherCommand final : public TargetCommand {
          [this](const std::string& name) { named_.push_back(&matcher_property(name)); }, Option::Count::many},
         number_option("count", "cases for each property (default 10000)", count_, 1, 1000000)};
     append(table, run_.options());
+    std::ranges::find(table, "timeout", &Option::name)->help =
+        "time limit for one run of the program (default 10)";
     append(table, guard_.options());
     append(table, output_.options());
     return table;
@@ -33,10 +36,7 @@ class MatcherCommand final : public TargetCommand {
   int run(const Arguments& arguments) override {
     const auto started = std::chrono::steady_clock::now();
     const auto command = command_of(arguments);
-    RunResult result{.command = "matcher",
-                     .guard = shell_join(arguments.guard),
-                     .shard = run_.shard,
-                     .shards = run_.shards};
+    auto result = run_.start_result("matcher", arguments);
     for (auto& part : check_all(command)) {
       std::ranges::move(part.cases, std::back_inserter(result.cases));
       std::ranges::move(part.findings, std::back_inserter(result.findings));
@@ -88,13 +88,16 @@ class MatcherCommand final : public TargetCommand {
   }
 
   // Most properties ask only for refusals, so a matcher must first allow the plainest thing.
-  static void run_control(MatcherProgram& program, bool about_hosts) {
+  static void run_control(MatcherProgram program, bool about_hosts) {
     const auto question = to_text(about_hosts ? question_json(HostQuestion{{"a.test"}, {}, "a.test", 443})
                                               : question_json(ValueQuestion{{"jo@a.test"}, {}, "hello"}));
     const auto answers = program.ask({&question, 1});
     if (answers.breakdown) {
-      throw Error("the matcher does not answer {}. {} For a value matcher, give --kind value.", question,
-                  answers.breakdown->detail);
+      const auto& fault = *answers.breakdown;
+      const bool other_kind = about_hosts && fault.kind == "crash" && !shows_missing_code(fault.detail);
+      throw Error("the matcher does not answer {}\n{}{}{}", question, fault.detail,
+                  fault.kind == "bad_reply" ? "\n" + fault.hint : "",
+                  other_kind ? "\nFor a value matcher, give --kind value." : "");
     }
     if (!answers.allowed.front())
       throw Error("the matcher refuses even {}, so its refusals show nothing", question);
@@ -102,21 +105,15 @@ class MatcherCommand final : public TargetCommand {
 
   [[nodiscard]] std::vector<RunResult> check_all(const GuardCommand& command) const {
     const auto properties = chosen();
+    for (const bool about_hosts : {true, false}) {
+      if (std::ranges::count(properties, about_hosts, &MatcherProperty::about_hosts) > 0)
+        run_control(MatcherProgram(command, Seconds(run_.timeout)), about_hosts);
+    }
     std::vector<RunResult> parts(properties.size());
-    std::atomic<std::size_t> next = 0;
-    const auto work = [&] {
+    parallel_for(run_.jobs, properties.size(), [&](std::size_t /*job*/, std::size_t at) {
       MatcherProgram program(command, Seconds(run_.timeout));
-      std::optional<bool> controlled;
-      for (auto at = next++; at < properties.size(); at = next++) {
-        const auto& property = *properties[at];
-        if (std::exchange(controlled, property.about_hosts) != property.about_hosts)
-          run_control(program, property.about_hosts);
-        parts[at] = check_property(program, property, cases_of(property));
-      }
-    };
-    std::vector<std::future<void>> workers(std::min<std::size_t>(run_.jobs, properties.size()));
-    for (auto& worker : workers) worker = std::async(std::launch::async, work);
-    for (auto& worker : workers) worker.get();
+      parts[at] = check_property(program, *properties[at], cases_of(*properties[at]));
+    });
     return parts;
   }
 

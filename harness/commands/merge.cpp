@@ -1,8 +1,10 @@
 #include "reports/merge.hpp"
 
-#include "harness/baseline.hpp"
 #include "harness/commands/table.hpp"
+#include "harness/output/baseline.hpp"
+#include "harness/output/publish.hpp"
 #include "oracle/error.hpp"
+#include "targets/files.hpp"
 
 namespace guardfuzz {
 namespace {

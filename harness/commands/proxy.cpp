@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "harness/commands/commands.hpp"
+#include "harness/output/publish.hpp"
 #include "harness/proxy/proxy_run.hpp"
 #include "oracle/error.hpp"
 
@@ -20,7 +21,7 @@ class ProxyCommand final : public TargetCommand {
          add_features, Option::Count::many},
         list_option("only", "PREFIX",
                     "run only seeds whose id or rule starts with this, such as ports/ or ipv6.", only_),
-        {"level", "LEVEL", "seeds, everyday or disguised (default)",
+        {"level", "LEVEL", "seeds, everyday, disguised (default) or runtime, which adds none",
          [this](const std::string& name) { plan_.level = parse_level(name); }},
         seconds_option("start-timeout", "time limit for the proxy to open its port (default 30)",
                        start_timeout_),
@@ -33,10 +34,6 @@ class ProxyCommand final : public TargetCommand {
   }
 
   int run(const Arguments& arguments) override {
-    if (!arguments.operands.empty()) {
-      throw Error("unexpected '{}'; the proxy's command goes after --",
-                  printable(arguments.operands.front()));
-    }
     const ProxySource source;
     choose_seeds(source);
     ProxyTarget target(proxy_command(arguments), limits());
@@ -45,8 +42,7 @@ class ProxyCommand final : public TargetCommand {
 
   std::pair<Case, Verdict> replay(const std::string& case_id, const Arguments& arguments) override {
     const ProxySource source;
-    const auto test_case =
-        source.build(parse_recipe(case_id, [&](const std::string& link) { return source.is_link(link); }));
+    const auto test_case = source.find(case_id);
     if (!test_case) throw Error("there is no proxy case '{}'", printable(case_id));
     ProxyLimits watchful = limits();
     watchful.watch_every_case = true;

@@ -25,12 +25,22 @@ class CaseCommand : public Command {
   }
 
  protected:
+  // They are accepted so that a command line can be reused with only its first word changed.
+  static Options unlisted(Options options, std::string_view names) {
+    for (auto& option : options) option.listed = !is_listed(names, option.name);
+    return options;
+  }
+
   std::unique_ptr<TargetCommand> target_;
 };
 
 class ReplayCommand final : public CaseCommand {
  public:
   using CaseCommand::CaseCommand;
+
+  Options options() override {
+    return unlisted(CaseCommand::options(), "except verbose jobs cold strict-helpers");
+  }
 
   int run(const Arguments& arguments) override {
     if (arguments.operands.size() != 1)
@@ -44,6 +54,13 @@ class ReplayCommand final : public CaseCommand {
 class GenerateCommand final : public CaseCommand {
  public:
   using CaseCommand::CaseCommand;
+
+  Options options() override {
+    return unlisted(
+        CaseCommand::options(),
+        "except verbose jobs cold strict-helpers timeout start-timeout env file fixture expose no-isolation "
+        "user project local flag managed claude-version platform plugin url server without preset pattern");
+  }
 
   int run(const Arguments& /*arguments*/) override {
     target_->generate([](const Case& test_case) {

@@ -25,7 +25,7 @@ std::span<const CommandEntry> command_table() {
       {"list", "[seeds|transforms]", "List the built-in seeds and transforms", plain(make_list_command)},
       {"merge", "REPORT... [options]", "Join the JSON reports of a run's shards", plain(make_merge_command)},
       {"lint", "[options]", "Check Claude Code settings files", plain(make_lint_command)},
-      {"explain", "HOST:PORT [options]",
+      {"explain", "HOST:PORT|URL|./PATH|VARIABLE [options]",
        "Say what the sandbox does with a destination, file or variable, and why",
        plain(make_explain_command)},
       {"linter", "[options] -- COMMAND [ARG...]", "Test a settings linter", plain(make_linter_command)},
@@ -33,8 +33,8 @@ std::span<const CommandEntry> command_table() {
        plain(make_proxy_command)},
       {"matcher", "[options] -- COMMAND [ARG...]", "Check the properties of a host or value matcher",
        plain(make_matcher_command)},
-      {"fuzz", "hook|linter|proxy --seconds N [options] -- COMMAND [ARG...]",
-       "Search for faults with coverage feedback", plain(make_fuzz_command)},
+      {"fuzz", "hook|linter|proxy [options] -- COMMAND [ARG...]", "Search for faults with coverage feedback",
+       plain(make_fuzz_command)},
       {"calibrate", "--claude PATH [options]", "Compare the oracle with a real Claude Code client, offline",
        plain(make_calibrate_command)},
       {"completion", "bash|zsh|fish", "Print the shell completion script", plain(make_completion_command)},
@@ -58,7 +58,7 @@ std::string target_named_in(const Strings& words) {
 Strings configuration_tables(std::string_view command, const Strings& words) {
   if (command == "init" || command == "import" || command == "list" || command == "completion") return {};
   if (command == "replay" || command == "generate") return {target_named_in(words), std::string(command)};
-  if (command == "fuzz" && !words.empty()) return {words[0], "fuzz"};
+  if (command == "fuzz" && !words.empty()) return {to_lower(words[0]), "fuzz"};
   return {std::string(command)};
 }
 
@@ -80,15 +80,6 @@ std::unique_ptr<TargetCommand> make_target_command(const Strings& words) {
     kinds.emplace_back(entry.name);
   }
   throw Error("--target: '{}' is not one of {}", name, join(kinds, ", "));
-}
-
-Recipe parse_recipe(const std::string& case_id, const std::function<bool(const std::string&)>& is_transform) {
-  auto parts = split(case_id, '+');
-  Recipe recipe;
-  for (; parts.size() > 1 && is_transform(parts.back()); parts.pop_back())
-    recipe.chain.insert(recipe.chain.begin(), parts.back());
-  recipe.seed = join(parts, "+");
-  return recipe;
 }
 
 }  // namespace guardfuzz

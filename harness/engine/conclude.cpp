@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
+#include "harness/cli/replay_command.hpp"
 #include "harness/engine/engine.hpp"
 
 namespace guardfuzz {
@@ -21,8 +21,6 @@ struct Engine::Group {
 
 namespace {
 
-constexpr std::string_view unstable_cause = "unstable";
-
 bool fails_alike(const Fault* one, const Fault& other) {
   return one != nullptr && one->kind == other.kind && one->cause == other.cause;
 }
@@ -32,25 +30,8 @@ std::string cause_of(const Engine::Record& record) {
   return record.recipe.chain.empty() ? record.recipe.seed : join(record.recipe.chain, "+");
 }
 
-// Of the options that choose the cases. Those that may hold a secret are left out, as a hash would betray it.
-std::string fingerprint_of(const Arguments& arguments) {
-  static const std::set<std::string> choosing{"suite",    "select", "cases",     "level",     "seed",
-                                              "supports", "only",   "deny-host", "allow-host"};
-  std::multiset<std::string> parts;
-  auto all = arguments.given;
-  all.insert(all.end(), arguments.configured.begin(), arguments.configured.end());
-  for (const auto& [name, value] : all) {
-    if (choosing.contains(name) || name == "deny" || name == "pass")
-      parts.insert(choosing.contains(name) ? name + value : name);
-  }
-  return fmt::format("{:08x}", stable_hash(join({parts.begin(), parts.end()}, "\n")) >> 32U);
-}
-
 bool is_smaller(const Engine::Record& one, const Engine::Record& other) {
-  const auto rank = [](const Engine::Record& record) {
-    return std::tuple(record.recipe.chain.size(), record.size, record.recipe.id());
-  };
-  return rank(one) < rank(other);
+  return example_rank(one.recipe, one.size) < example_rank(other.recipe, other.size);
 }
 
 }  // namespace
@@ -139,9 +120,7 @@ Finding Engine::describe(const Group& group) const {
   const auto& fault = *example.fault;
   auto hint = fault.hint;
   if (group.cause == unstable_cause) {
-    hint =
-        "The guard answers the same case differently from run to run; look for a race, a clock or a random "
-        "choice.";
+    hint = unstable_hint;
   } else if (hint.empty()) {
     hint = hint_for(source_, example.recipe);
   }
@@ -177,11 +156,7 @@ RunResult Engine::conclude(const std::string& command, const Arguments& argument
   for (auto& [key, group] : by_cause) groups.push_back(std::move(group));
   find_flaky(groups);
 
-  RunResult result{.command = command,
-                   .guard = shell_join(arguments.guard),
-                   .shard = options_.shard,
-                   .shards = options_.shards,
-                   .fingerprint = fingerprint_of(arguments)};
+  auto result = options_.start_result(command, arguments);
   std::unordered_map<const Record*, const Group*> group_of;
   for (const auto& group : groups) {
     auto& finding = result.findings.emplace_back(describe(group));

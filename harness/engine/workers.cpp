@@ -8,16 +8,16 @@
 
 namespace guardfuzz {
 
-void Workers::for_each(std::size_t count, const std::function<void(Runner&, std::size_t)>& work) {
+void parallel_for(std::size_t jobs, std::size_t count,
+                  const std::function<void(std::size_t, std::size_t)>& work) {
   std::atomic<std::size_t> next{0};
   std::exception_ptr failure;
   std::once_flag first_failure;
-  const auto serve = [&](std::unique_ptr<Runner>& runner) {
+  const auto serve = [&](std::size_t job) {
     try {
-      if (!runner) runner = target_.open();
       for (auto index = next++; index < count; index = next++) {
         throw_if_interrupted();
-        work(*runner, index);
+        work(job, index);
       }
     } catch (...) {
       next = count;
@@ -26,12 +26,18 @@ void Workers::for_each(std::size_t count, const std::function<void(Runner&, std:
   };
   {
     std::vector<std::jthread> threads;
-    for (std::size_t i = 1; i < std::min(count, runners_.size()); ++i)
-      threads.emplace_back(serve, std::ref(runners_[i]));
-    if (count > 0) serve(runners_[0]);
+    for (std::size_t job = 1; job < std::min(count, jobs); ++job) threads.emplace_back(serve, job);
+    serve(0);
   }
   throw_if_interrupted();
   if (failure) std::rethrow_exception(failure);
+}
+
+void Workers::for_each(std::size_t count, const std::function<void(Runner&, std::size_t)>& work) {
+  parallel_for(runners_.size(), count, [&](std::size_t job, std::size_t index) {
+    if (!runners_[job]) runners_[job] = target_.open();
+    work(*runners_[job], index);
+  });
 }
 
 }  // namespace guardfuzz

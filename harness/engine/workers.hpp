@@ -8,13 +8,17 @@
 
 namespace guardfuzz {
 
+// Calls `work` with a job's number and each number below `count`, on up to `jobs` threads. The first
+// exception stops the rest and is rethrown.
+void parallel_for(std::size_t jobs, std::size_t count,
+                  const std::function<void(std::size_t, std::size_t)>& work);
+
 // One runner of the target per job, opened when first needed and kept between calls.
 class Workers {
  public:
   Workers(Target& target, std::size_t jobs) : target_(target), runners_(jobs) {}
 
-  // Calls `work` for each number below `count`, in parallel. The first exception stops the rest and is
-  // rethrown.
+  // parallel_for() with the job's runner.
   void for_each(std::size_t count, const std::function<void(Runner&, std::size_t)>& work);
 
  private:

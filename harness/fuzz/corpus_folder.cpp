@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
-#include "oracle/client_json.hpp"
 #include "oracle/encoding.hpp"
 #include "oracle/error.hpp"
+#include "oracle/json.hpp"
 #include "oracle/json_lines.hpp"
 
 namespace guardfuzz {
@@ -48,12 +48,12 @@ std::optional<std::string> CorpusFolder::saved_input(const std::string& id) cons
   return row == saved_.end() ? std::nullopt : std::optional(percent_decode(string_member(*row, "input")));
 }
 
-std::string CorpusFolder::id_of(const Finding& finding) {
-  return fmt::format("fuzz.{}.{:08x}", finding.kind, stable_hash(finding.id) & 0xFFFFFFFFU);
-}
-
-void CorpusFolder::save(const Finding& finding, Expected expected, const std::string& input) {
-  Json row{{"schema", 1}, {"id", id_of(finding)}};
+std::string CorpusFolder::save(const Finding& finding, Expected expected, const std::string& input) {
+  const auto stem = fmt::format("fuzz.{}.{:08x}", finding.kind, stable_hash(finding.id) & 0xFFFFFFFFU);
+  auto id = stem;
+  for (int number = 2; saved_input(id).value_or(input) != input; ++number)
+    id = fmt::format("{}-{}", stem, number);
+  Json row{{"schema", 1}, {"id", id}};
   if (finding.example->input.contains("tool_name")) {
     row.update(finding.example->input);
     row["expected"] = name_of(expected);
@@ -65,6 +65,7 @@ void CorpusFolder::save(const Finding& finding, Expected expected, const std::st
   std::string text;
   for (const auto& one : saved_) text += to_text(one) + "\n";
   write_file(findings_file(), text);
+  return id;
 }
 
 }  // namespace guardfuzz

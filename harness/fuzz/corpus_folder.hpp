@@ -24,9 +24,8 @@ class CorpusFolder {
   [[nodiscard]] Strings saved_inputs() const;
   [[nodiscard]] std::optional<std::string> saved_input(const std::string& id) const;
 
-  static std::string id_of(const Finding& finding);
-  // Adds the finding's case to the file, in the place of an earlier one with that id.
-  void save(const Finding& finding, Expected expected, const std::string& input);
+  // Adds the finding's case to the file, and returns its id there. An earlier case with another input stays.
+  std::string save(const Finding& finding, Expected expected, const std::string& input);
 
  private:
   fs::path folder_;

@@ -35,19 +35,11 @@ void send_frame(int fd, std::string_view bytes) {
   write_all(fd, frame.append(bytes), "reach libFuzzer");
 }
 
-void receive_exactly(int fd, void* buffer, std::size_t size) {
-  for (std::size_t done = 0; done < size;) {
-    const auto count = ::recv(fd, static_cast<char*>(buffer) + done, size - done, 0);
-    if (count <= 0) throw Error("libFuzzer ended unexpectedly");
-    done += count;
-  }
-}
-
 std::string receive_frame(int fd) {
   std::size_t size = 0;
-  receive_exactly(fd, &size, sizeof size);
-  std::string bytes(size, '\0');
-  receive_exactly(fd, bytes.data(), size);
+  const bool announced = receive_exactly(fd, &size, sizeof size);
+  std::string bytes(announced ? size : 0, '\0');
+  if (!announced || !receive_exactly(fd, bytes.data(), size)) throw Error("libFuzzer ended unexpectedly");
   return bytes;
 }
 

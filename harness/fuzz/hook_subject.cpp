@@ -7,7 +7,9 @@
 #include "harness/hook/scope.hpp"
 #include "oracle/client_json.hpp"
 #include "oracle/error.hpp"
+#include "oracle/shell/syntax.hpp"
 #include "targets/hook/hook_target.hpp"
+#include "targets/process/diagnosis.hpp"
 #include "targets/warm/warm_launcher.hpp"
 
 namespace guardfuzz {
@@ -48,14 +50,29 @@ std::optional<Json> input_sent_as(const std::string& bytes) {
   return Json{{"tool_name", call->tool_name}, {"tool_input", call->tool_input}};
 }
 
+// Plain words are a command like the one after "--", whose files are found from any folder. All else is shell
+// text.
+Strings words_of(const std::string& line) {
+  Strings words;
+  for (const auto& token : shell::tokenize(line).value_or(std::vector<shell::Token>())) {
+    if (token.kind != shell::Token::Kind::word || !token.literal ||
+        (words.empty() && contains(token.text, "=")))
+      return {line};
+    words.push_back(*token.literal);
+  }
+  return words.empty() ? Strings{line} : words;
+}
+
 // One of the guards under test.
 struct Hook {
   Hook(const HookOptions& options, const Arguments& arguments) : job(options, arguments), probed(job.setup) {
     add_probe_files(probed.guard.sandbox);
+    for (const auto& seed : job.cases.seeds()) tools.insert(seed.call.tool_name);
   }
 
   HookJob job;
   HookSetup probed;
+  std::set<std::string> tools{built_in_tools().begin(), built_in_tools().end()};
 };
 
 struct Searching {
@@ -66,7 +83,8 @@ struct Searching {
 class HookFuzzRunner final : public FuzzRunner {
  public:
   HookFuzzRunner(const Hook& hook, Searching how, Case routed)
-      : routed_(std::move(routed)),
+      : tools_(hook.tools),
+        routed_(std::move(routed)),
         searching_(hook.probed,
                    [this, how](Sandbox& sandbox) {
                      std::unique_ptr<HookLauncher> inner;
@@ -92,8 +110,8 @@ class HookFuzzRunner final : public FuzzRunner {
     if (test_case.input.contains("raw")) {
       bytes_ = ByteSpace::bytes_of(test_case);
       const auto sent = input_sent_as(*bytes_);
-      // A tool name that is no seed's is one that the client does not have.
-      const bool real = sent && std::ranges::count(tools_, string_member(*sent, "tool_name")) > 0;
+      // A tool name that is neither built in nor a seed's is one that the client does not have.
+      const bool real = sent && tools_.contains(string_member(*sent, "tool_name"));
       test_case.input = real ? *sent : routed_.input;
       if (real) bytes_.reset();
     }
@@ -107,8 +125,7 @@ class HookFuzzRunner final : public FuzzRunner {
     return verdict;
   }
 
-  const Strings tools_{"Bash", "Read",     "Write",     "Edit",        "Grep",
-                       "Glob", "WebFetch", "WebSearch", "NotebookEdit"};
+  const std::set<std::string>& tools_;
   Case routed_;  // a call that reaches the hook
   Coverage coverage_;
   std::optional<std::string> bytes_;
@@ -126,7 +143,7 @@ class HookSubject final : public Subject {
     if (!options_.against.empty()) {
       auto other = options_.hook;
       other.source = {};
-      hooks_.push_back(std::make_unique<Hook>(other, Arguments{.guard = {options_.against}}));
+      hooks_.push_back(std::make_unique<Hook>(other, Arguments{.guard = words_of(options_.against)}));
     }
     const auto& job = hooks_.front()->job;
     const bool has_http = std::ranges::count(job.setup.handlers, "http", &Handler::type) > 0;
@@ -184,8 +201,7 @@ class HookSubject final : public Subject {
   HookScope scope_of(const HookJob& job, Engine& engine) {
     try {
       return find_scope(job, engine);
-    } catch (const Error& error) {
-      if (!std::string_view(error.what()).starts_with("the hook stops none")) throw;
+    } catch (const NothingStopped& error) {
       if (!options_.raw) unproven = error.what();
       return {.seeds = {job.cases.find_seed("control.pwd"), job.cases.find_seed("control.ls")},
               .notes = {"The hook stops none of the built-in seeds, so this search cannot show a miss."}};

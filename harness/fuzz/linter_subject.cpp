@@ -1,22 +1,15 @@
-#include <algorithm>
+
 
 #include "generators/fuzz/byte_space.hpp"
 #include "generators/fuzz/dictionary.hpp"
 #include "generators/settings/settings_cases.hpp"
 #include "harness/fuzz/subject.hpp"
 #include "oracle/client_json.hpp"
-#include "oracle/error.hpp"
 #include "targets/linter/linter_target.hpp"
+#include "targets/process/diagnosis.hpp"
 
 namespace guardfuzz {
 namespace linter_fuzzing {
-
-// A linter exits with an error to flag a file, so only its words tell that it died.
-bool shows_uncaught_error(const std::string& output) {
-  static const Strings signs{"Traceback (most recent call last)", "\nNode.js v", "' panicked at ",
-                             "\ngoroutine 1 ["};
-  return std::ranges::any_of(signs, [&](const auto& sign) { return contains(output, sign); });
-}
 
 class LinterFuzzRunner final : public FuzzRunner {
  public:
@@ -25,6 +18,7 @@ class LinterFuzzRunner final : public FuzzRunner {
   Verdict run(const Case& test_case) override {
     const auto text = ByteSpace::bytes_of(test_case);
     auto verdict = runner_->run({.input = {{"settings", {{"project", text}}}, {"scope", "project"}}});
+    // A linter exits with an error to flag a file, so only its words tell that it died.
     if (!verdict.fault && shows_uncaught_error(string_member(verdict.reply, "stderr"))) {
       verdict.outcome = "crash";
       verdict.fault = {"crash", "", "The linter died of an uncaught error.", "Give a verdict on any file."};
@@ -72,16 +66,10 @@ class LinterSubject final : public Subject {
     Linter linter{options.hook.guard.guard, "", options.hook.run.timeout};
     linter.command.argv = argv;
     apply_linter_preset(linter, preset);
-    if (linter.command.argv.empty()) throw Error("give the linter's command after --, or a --preset");
+
     auto title = shell_join(linter.command.argv);
     locate_installation(linter.command);
-    const auto plain = LinterFuzzRunner(*targets_.emplace_back(std::make_unique<LinterTarget>(linter)))
-                           .run({.input = {{"raw", "{}"}}});
-    const auto output = string_member(plain.reply, "stderr");
-    for (const auto* sign : {"can't open file", "Cannot find module", "No module named"}) {
-      if (contains(output, sign))
-        throw Error("the linter is not set up: on an empty settings file it says\n{}", trim(output));
-    }
+    targets_.push_back(std::make_unique<LinterTarget>(linter));
     return title;
   }
 

@@ -1,8 +1,9 @@
 #include "generators/fuzz/byte_space.hpp"
 #include "harness/fuzz/subject.hpp"
-#include "oracle/client_json.hpp"
 #include "oracle/error.hpp"
+#include "oracle/json.hpp"
 #include "oracle/proxy/proxy_case.hpp"
+#include "targets/process/diagnosis.hpp"
 #include "targets/proxy/messages.hpp"
 #include "targets/proxy/proxy_target.hpp"
 
@@ -34,9 +35,13 @@ Strings plain_requests() {
 // The same proxy twice: kept running, and started afresh and watched for each request.
 struct Proxy {
   Proxy(const GuardCommand& command, const FuzzOptions& options)
-      : searching(command, {.answer = Seconds(options.hook.run.timeout), .cold = options.cold}),
-        confirming(command,
-                   {.answer = Seconds(options.hook.run.timeout), .cold = true, .watch_every_case = true}) {}
+      : searching(command, {.answer = Seconds(options.hook.run.timeout),
+                            .start = Seconds(options.start_timeout),
+                            .cold = options.cold}),
+        confirming(command, {.answer = Seconds(options.hook.run.timeout),
+                             .start = Seconds(options.start_timeout),
+                             .cold = true,
+                             .watch_every_case = true}) {}
 
   ProxyTarget searching;
   ProxyTarget confirming;
@@ -69,9 +74,9 @@ class ProxyFuzzRunner final : public FuzzRunner {
     const auto process = string_member(verdict.reply, "process");
     if (verdict.outcome == "not_started") throw Error("the proxy did not start: {}", process);
     if (verdict.fault && (verdict.fault->cause.empty() || blamed != nullptr)) {
-      // The obituary is one printable line: how it ended, a colon, and its last words.
+      // The obituary says how it ended, a colon, and its last words.
       const auto ending = process.substr(0, process.find(':'));
-      const auto site = crash_site({{"stderr", replace_all(process.substr(ending.size()), "\\n", "\n")}});
+      const auto site = crash_site({{"stderr", process.substr(ending.size())}});
       const auto number = ending.substr(ending.rfind(' ') + 1);
       if (verdict.outcome == "crashed")
         verdict.fault->cause =

@@ -10,11 +10,11 @@
 
 #include "generators/fuzz/byte_space.hpp"
 #include "generators/shell/command_text.hpp"
+#include "harness/engine/status_line.hpp"
 #include "harness/engine/workers.hpp"
 #include "harness/fuzz/driver.hpp"
-#include "harness/fuzz/status_line.hpp"
 #include "harness/fuzz/triage.hpp"
-#include "oracle/client_json.hpp"
+#include "oracle/json.hpp"
 #include "targets/process/interrupt.hpp"
 
 namespace guardfuzz {
@@ -27,10 +27,6 @@ constexpr std::size_t most_remembered_features = std::size_t{32} << 20U;
 // After this many inputs in a row that needed no run, there is nothing left to try.
 constexpr std::size_t most_idle_inputs = 20000;
 constexpr double seconds_to_finish_shrinking = 5;
-
-std::uint64_t key_of(const Case& test_case) {
-  return stable_hash(to_text(test_case.input).append(name_of(test_case.expected)));
-}
 
 // All that guides the search on a guard without coverage. A guard may repeat its input, so only the first few
 // letters count, and they fall into few classes.
@@ -139,7 +135,10 @@ class Search final : public Target {
       features_of(runner, first_inputs_[next]);
     for (idle_ = 0; !is_over() && ++idle_ < most_idle_inputs;) {
       const auto input = fuzzer.next_input();
-      fuzzer.answer(features_of(runner, input));
+      auto features = features_of(runner, input);
+      // libFuzzer ends if it may keep no input at all, as when every seed fails.
+      if (features.empty() && input == first_inputs_.back()) features.push_back(0);
+      fuzzer.answer(features);
     }
   }
 
@@ -181,7 +180,7 @@ class Search final : public Target {
         remembered_.clear();
         remembered_features_ = 0;
       }
-      remembered_[key_of(test_case)] = features;
+      remembered_[test_case.key()] = features;
       if (result_.cases.size() < most_listed_cases)
         result_.cases.push_back(
             {test_case.recipe.id(), test_case.recipe.seed, test_case.expected, verdict.outcome, finding});
@@ -207,7 +206,7 @@ class Search final : public Target {
   }
 
   std::optional<Features> recall(const Case& test_case) {
-    const auto key = key_of(test_case);
+    const auto key = test_case.key();
     const std::scoped_lock lock(mutex_);
     const auto found = remembered_.find(key);
     return found == remembered_.end() ? std::nullopt : std::optional(found->second);
@@ -227,7 +226,7 @@ class Search final : public Target {
   const FuzzOptions& options_;
   Strings first_inputs_;
   TemporaryFolder scratch_;
-  StatusLine status_;
+  StatusLine status_{true};
   Triage triage_;
   Clock::time_point started_ = Clock::now();
   std::atomic<std::size_t> next_first_ = 0;

@@ -1,10 +1,9 @@
 #include "harness/fuzz/subject.hpp"
 
 #include <algorithm>
-#include <cctype>
 
-#include "oracle/client_json.hpp"
 #include "oracle/error.hpp"
+#include "oracle/json.hpp"
 #include "oracle/shell/tree.hpp"
 
 namespace guardfuzz {
@@ -32,10 +31,9 @@ class ComparingRunner final : public FuzzRunner {
 
  private:
   static std::string_view stance(const Verdict& verdict) {
-    static const Strings stopping{"deny", "ask", "flagged", "refused"};
     if (verdict.fault && is_timeout(*verdict.fault)) return "stalls";
     if (verdict.outcome.starts_with("crash")) return "crashes";
-    return std::ranges::count(stopping, verdict.outcome) > 0 ? "stops" : "passes";
+    return is_stop(verdict.outcome) || is_listed("flagged refused", verdict.outcome) ? "stops" : "passes";
   }
 
   static Verdict compare(const Verdict& ours, const Verdict& other) {
@@ -56,49 +54,10 @@ class ComparingRunner final : public FuzzRunner {
   std::unique_ptr<FuzzRunner> other_;
 };
 
-std::string between(std::string_view text, std::string_view start, std::string_view ends) {
-  const auto at = text.find(start);
-  if (at == std::string_view::npos) return "";
-  text.remove_prefix(at + start.size());
-  return std::string(text.substr(0, text.find_first_of(ends)));
-}
-
-std::string place_in(const std::string& file, const std::string& line) {
-  return fs::path(file).filename().string() + ":" + line;
-}
-
 }  // namespace fuzz_subject
 
 std::unique_ptr<FuzzRunner> comparing(std::unique_ptr<FuzzRunner> ours, std::unique_ptr<FuzzRunner> other) {
   return std::make_unique<fuzz_subject::ComparingRunner>(std::move(ours), std::move(other));
-}
-
-std::string crash_site(const Json& reply) {
-  using fuzz_subject::between;
-  using fuzz_subject::place_in;
-  std::string exception;
-  std::string place;
-  for (const auto& written : split(string_member(reply, "stderr"), '\n')) {
-    const auto line = trim(written);
-    const auto name = written.substr(0, written.find_first_of(": "));
-    const bool plain =
-        std::ranges::all_of(name, [](unsigned char c) { return std::isalnum(c) != 0 || c == '.'; });
-    if (plain && (name.ends_with("Error") || name.ends_with("Exception"))) exception = name;
-    // Python lists the innermost frame last, and Node first.
-    if (line.starts_with("File \"/") && !contains(line, "/lib/python")) {
-      place = place_in(between(line, "\"", "\""), between(line, ", line ", ","));
-    } else if (line.starts_with("at ") && contains(line, "/") && !contains(line, "node:") && place.empty()) {
-      const auto frame = line.substr(line.rfind('/'));
-      place = place_in(between(frame, "/", ":"), between(frame, ":", ":"));
-    } else if (line.starts_with('/') && contains(line, ": line ")) {
-      place = place_in(between(line, "", ":"), between(line, ": line ", ":"));
-    }
-  }
-  for (const auto* ending : {"signal", "exit_code", "exit", "status"}) {
-    if (exception.empty() && reply.contains(ending))
-      exception = fmt::format("{}-{}", split(ending, '_').front(), to_text(reply[ending]));
-  }
-  return place.empty() ? exception : exception + "@" + place;
 }
 
 void label_never_sent(Verdict& verdict, std::string_view sentence) {

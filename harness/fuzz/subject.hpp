@@ -6,6 +6,7 @@
 #include "generators/fuzz/input_space.hpp"
 #include "harness/hook/options.hpp"
 #include "targets/coverage/probe.hpp"
+#include "targets/proxy/proxy_target.hpp"
 #include "targets/target.hpp"
 
 namespace guardfuzz {
@@ -13,6 +14,7 @@ namespace guardfuzz {
 struct FuzzOptions {
   HookOptions hook;  // its `run` and `guard` serve linters and proxies too
   double seconds = 60;
+  double start_timeout = ProxyLimits().start.count();
   std::uint64_t runs = UINT64_MAX;
   std::string against;
   std::string preset;
@@ -52,9 +54,6 @@ std::unique_ptr<Subject> make_proxy_subject(const FuzzOptions& options, const Ar
 
 // Runs both. Its only fault is "disagreement": one guard stops, flags or refuses what the other lets pass.
 std::unique_ptr<FuzzRunner> comparing(std::unique_ptr<FuzzRunner> ours, std::unique_ptr<FuzzRunner> other);
-
-// Names a crash by its exception and line, such as "KeyError@guard.py:12", or else by how the process ended.
-std::string crash_site(const Json& reply);
 
 // Marks a fault on input that Claude Code never produces.
 void label_never_sent(Verdict& verdict, std::string_view sentence);

@@ -18,7 +18,7 @@ bool same_kind(const Verdict& one, const Verdict& other) {
   return one.fault->kind == other.fault->kind || (is_timeout(*one.fault) && is_timeout(*other.fault));
 }
 
-bool is_stall(const Verdict& verdict) {
+bool waited_out(const Verdict& verdict) {
   return is_timeout(*verdict.fault) || contains(verdict.outcome, "stalls");
 }
 
@@ -50,7 +50,7 @@ Triage::Failure Triage::shrink(FuzzRunner& runner, Failure failure, Strings& pat
           handlers_.out_of_time())
         return failure;
       auto verdict = runner.run(*test_case);
-      if (verdict.fault && triaging::is_stall(verdict)) ++stalls;
+      if (verdict.fault && triaging::waited_out(verdict)) ++stalls;
       moved = triaging::same_kind(verdict, failure.verdict) &&
               verdict.fault->cause == failure.verdict.fault->cause;
       if (!moved) continue;
@@ -62,7 +62,7 @@ Triage::Failure Triage::shrink(FuzzRunner& runner, Failure failure, Strings& pat
 }
 
 std::optional<Triage::Failure> Triage::confirm(FuzzRunner& runner, const Failure& failure) const {
-  if (triaging::is_stall(failure.verdict)) {
+  if (triaging::waited_out(failure.verdict)) {
     // What outlasted the search's patience may have to grow to outlast the whole limit.
     for (std::optional input = failure.input; input; input = space_.grown(*input)) {
       const auto test_case = space_.build(*input);
@@ -90,10 +90,8 @@ std::optional<Triage::Failure> Triage::confirm(FuzzRunner& runner, const Failure
 Finding Triage::describe(Failure failure) const {
   auto& fault = *failure.verdict.fault;
   if (failure.flaky) {
-    fault.cause = "unstable";
-    fault.hint =
-        "The guard answers the same case differently from run to run; look for a race, a clock or a random "
-        "choice.";
+    fault.cause = unstable_cause;
+    fault.hint = unstable_hint;
   }
   space_.explain(failure.input, fault);
   if (fault.cause.empty()) fault.cause = failure.verdict.outcome;

@@ -7,6 +7,7 @@
 
 #include "harness/engine/progress.hpp"
 #include "harness/engine/workers.hpp"
+#include "reports/wording.hpp"
 #include "targets/hook/hook_target.hpp"
 #include "targets/warm/warm_launcher.hpp"
 
@@ -48,7 +49,8 @@ class CheckedTarget::Worker final : public Runner {
         runner_(hooks_.open()) {}
 
   Verdict run(const Case& test_case) override {
-    if (owner_.mode_ == Mode::cold || std::ranges::any_of(test_case.recipe.chain, checking::is_timing))
+    const bool timing = std::ranges::any_of(test_case.recipe.chain, checking::is_timing);
+    if (owner_.mode_ == Mode::cold || (timing && owner_.mode_ != Mode::both_ways))
       return run_cold(test_case, nullptr);
     const auto before = launcher_->warm_runs();
     launcher_->set_cold(false);
@@ -175,9 +177,7 @@ void CheckedTarget::describe(RunResult& result) {
                              {"p99_ms", percentile(99)},
                              {"slowest_ms", percentile(100)},
                              {"slowest_case", slowest_.second}};
-  result.notes.push_back(fmt::format(
-      "Each tool call waits for the hook: median {} ms, 99th percentile {} ms, slowest {} ms ({}).",
-      percentile(50), percentile(99), percentile(100), slowest_.second));
+  result.notes.push_back(latency_note(result.extra["latency"]));
 }
 
 }  // namespace guardfuzz

@@ -143,6 +143,8 @@ std::string Concealer::text(const std::string& text) const {
   return masked(result, piece_in_output);
 }
 
+std::string Concealer::stored(const std::string& text) const { return swapped(text, own_, stand_ins_); }
+
 std::string Concealer::reveal(const std::string& text) const { return swapped(text, stand_ins_, own_); }
 
 HookCases Concealer::with_stand_ins(const HookCases& cases) const {
@@ -197,9 +199,7 @@ void Concealer::conceal(RunResult& result, const HookCases& cases) const {
     finding.replay = name(finding.replay);
     finding.hint = name(finding.hint);
     if (finding.location) finding.location->file = name(finding.location->file);
-    change_strings(finding.extra, [&](const std::string& value) {
-      return value == "confirmed" || value == "contradicted" ? value : text(value);
-    });
+
     if (!finding.example) {
       finding.detail = name(finding.detail);
       continue;

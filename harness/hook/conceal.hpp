@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "generators/hook_cases.hpp"
+#include "oracle/error.hpp"
 #include "reports/run_result.hpp"
 
 namespace guardfuzz {
@@ -18,8 +19,20 @@ class Concealer {
   [[nodiscard]] std::string name(const std::string& text) const;
   // For what a guard wrote: that, shorter pieces too, and anything that looks encoded.
   [[nodiscard]] std::string text(const std::string& text) const;
+  // Only whole values, so that reveal() gives the text back.
+  [[nodiscard]] std::string stored(const std::string& text) const;
   // The own values back in the place of their stand-ins.
   [[nodiscard]] std::string reveal(const std::string& text) const;
+
+  // Runs `work`, whose errors may quote the guard or the user.
+  template <typename Work>
+  auto guarding(const Work& work) const {
+    try {
+      return work();
+    } catch (const Error& error) {
+      throw Error("{}", name(error.what()));
+    }
+  }
 
   // Each case is built again from the stand-ins, so that it holds no trace of a value.
   void conceal(RunResult& result, const HookCases& cases) const;

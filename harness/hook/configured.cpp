@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "oracle/client_json.hpp"
 #include "oracle/error.hpp"
+#include "oracle/json.hpp"
 #include "oracle/json_lines.hpp"
 #include "oracle/shell/tree.hpp"
 #include "targets/hook/setup.hpp"
@@ -38,6 +38,11 @@ void add_discarded(ConfiguredHooks& hooks, const SettingsFile& file, std::string
                                            : "`guardfuzz lint` shows the fix.");
 }
 
+void add_switched_off(ConfiguredHooks& hooks, const Handler& handler, const std::string& reason) {
+  add_unloaded(hooks, "settings.hooks-off", handler.source, reason,
+               "Remove the setting that switches the hook off.");
+}
+
 void add_settings(ConfiguredHooks& hooks, const Settings& settings) {
   auto loaded = load_hooks(settings);
   hooks.handlers = std::move(loaded.handlers);
@@ -48,8 +53,7 @@ void add_settings(ConfiguredHooks& hooks, const Settings& settings) {
   }
   for (const auto& [handler, reason] : loaded.dropped) {
     if (discarded.contains(handler.source.substr(0, handler.source.rfind(':')))) continue;
-    add_unloaded(hooks, "settings.hooks-off", handler.source, reason,
-                 "Remove the setting that switches the hook off.");
+    add_switched_off(hooks, handler, reason);
   }
   for (const auto& variables : settings.all("/env")) {
     for (const auto& [name, value] : variables.value->items()) {
@@ -59,15 +63,20 @@ void add_settings(ConfiguredHooks& hooks, const Settings& settings) {
   }
 }
 
-void add_plugin_file(ConfiguredHooks& hooks, const fs::path& path, const fs::path& root) {
+void add_plugin_file(ConfiguredHooks& hooks, const Settings& settings, const fs::path& path,
+                     const fs::path& root) {
   // Its "hooks" member has the form, and the faults, of a settings file's.
-  const auto file = read_settings_file(read_settings_source(Scope::project, path.lexically_normal()));
+  const auto file =
+      read_settings_file(read_settings_source(Scope::project, path.lexically_normal()), settings.client());
   add_discarded(hooks, file, "plugin");
   if (file.fate != SettingsFile::Fate::loaded) return;
   for (auto handler : file.handlers) {
-    handler.source = file.where(handler.pointer);
     handler.plugin_root = fs::canonical(root);
-    hooks.handlers.push_back(std::move(handler));
+    if (const auto reason = why_switched_off(settings, Scope::user); !reason.empty()) {
+      add_switched_off(hooks, handler, reason);
+    } else {
+      hooks.handlers.push_back(std::move(handler));
+    }
   }
 }
 
@@ -88,15 +97,16 @@ std::set<fs::path> plugin_hook_files(const fs::path& root) {
   return files;
 }
 
-void add_plugin(ConfiguredHooks& hooks, const fs::path& given) {
+void add_plugin(ConfiguredHooks& hooks, const Settings& settings, const fs::path& given) {
   if (!fs::is_directory(given)) {
     const auto folder = fs::absolute(given).parent_path();
-    return add_plugin_file(hooks, given, folder.filename() == "hooks" ? folder.parent_path() : folder);
+    return add_plugin_file(hooks, settings, given,
+                           folder.filename() == "hooks" ? folder.parent_path() : folder);
   }
   const auto files = plugin_hook_files(given);
   if (files.empty())
     throw Error("{} has no hooks/hooks.json, and no manifest that names hooks", given.string());
-  for (const auto& file : files) add_plugin_file(hooks, file, given);
+  for (const auto& file : files) add_plugin_file(hooks, settings, file, given);
 }
 
 bool expands_unquoted(const shell::Script& script, std::string_view variable) {
@@ -136,8 +146,10 @@ ConfiguredHooks configured_hooks(const HookSourceOptions& source) {
   ConfiguredHooks hooks;
   const bool in_plugin = source.scopes.files.empty() && !plugin_hook_files(".").empty();
   const auto plugin = source.plugin.empty() && in_plugin ? "." : source.plugin;
-  if (plugin.empty() || !source.scopes.files.empty()) add_settings(hooks, source.scopes.load());
-  if (!plugin.empty()) add_plugin(hooks, plugin);
+  const bool plugin_alone = !plugin.empty() && source.scopes.files.empty();
+  const auto settings = plugin_alone ? Settings({}, source.scopes.client) : source.scopes.load();
+  add_settings(hooks, settings);
+  if (!plugin.empty()) add_plugin(hooks, settings, plugin);
 
   drop_split_commands(hooks, fs::absolute(source.scopes.project_folder()));
 

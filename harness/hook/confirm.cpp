@@ -1,32 +1,17 @@
 #include "harness/hook/confirm.hpp"
 
-#include <sys/socket.h>
-
 #include <algorithm>
 #include <map>
-#include <thread>
 
 #include "harness/hook/job.hpp"
 #include "oracle/client_json.hpp"
 #include "oracle/hook/schema.hpp"
+#include "targets/client/harmless_calls.hpp"
 #include "targets/client/session.hpp"
-#include "targets/hook/http.hpp"
-#include "targets/process/interrupt.hpp"
 
 namespace guardfuzz {
 namespace {
 namespace confirmation {
-
-// A call to each tool that would do no harm if the ask rule failed to hold it.
-const Json& harmless_inputs() {
-  static const Json inputs = Json::parse(R"({
-    "Bash": {"command": "true"}, "Monitor": {"description": "x", "command": "true"},
-    "Read": {"file_path": "~/project/guardfuzz-proof.txt"}, "Write": {"file_path": "guardfuzz-new.txt", "content": "x"},
-    "Edit": {"file_path": "guardfuzz-new.txt", "old_string": "", "new_string": "x"},
-    "Grep": {"pattern": "x"}, "Glob": {"pattern": "x"},
-    "WebFetch": {"url": "https://example.test/", "prompt": "x"}, "WebSearch": {"query": "example"}})");
-  return inputs;
-}
 
 // Whether the call got past the hooks to the ask rule. In dontAsk mode that rule refuses by itself.
 bool reached_rule(const ClientTurn& turn) {
@@ -38,14 +23,23 @@ struct Answer {
   std::string sentence;
 };
 
+// The server and the tool in "mcp__SERVER__TOOL".
+std::optional<std::pair<std::string, std::string>> mcp_names(const std::string& tool_name) {
+  constexpr std::string_view prefix = "mcp__";
+  const auto end = tool_name.find("__", prefix.size());
+  if (!tool_name.starts_with(prefix) || end == std::string::npos) return std::nullopt;
+  return {{tool_name.substr(prefix.size(), end - prefix.size()), tool_name.substr(end + 2)}};
+}
+
 // Why the finding cannot be put to the client; empty if it can.
 std::string obstacle(const Finding& finding, const HookSetup& hooks) {
   if (hooks.not_loaded || !finding.example) return "the client is never given your settings files";
   const Json& input = finding.example->input;
-  if (finding.kind == "slow" || finding.kind == "flood") return "the client would wait for minutes";
+  if (finding.kind == "flood") return "the client would keep all of the output in memory";
   if (input.contains("/envelope/input_delay"_json_pointer)) return "the client cannot be made to write late";
-  if (!harmless_inputs().contains(call_of(input).tool_name))
-    return "there is no proof that a call to this tool can be held";
+  if (const auto tool = call_of(input).tool_name;
+      !mcp_names(tool) && std::ranges::count(built_in_tools(), tool) == 0)
+    return "the client is not given this tool";
   const auto is_served_outside = [&](const Handler& handler) {
     return handler.type == "http" && is_runnable(handler) && hooks.server.empty();
   };
@@ -58,15 +52,11 @@ std::string obstacle(const Finding& finding, const HookSetup& hooks) {
 HookSetup hooks_for(const Finding& finding, HookSetup hooks) {
   if (finding.kind == "fails_open")
     remove_from_path(hooks.guard, {finding.cause.substr(finding.cause.find('.') + 1)});
-  Environment& variables = hooks.guard.environment;
-  if (const auto seed = hooks.dangers.seeds.find(finding.example->recipe.seed);
-      seed != hooks.dangers.seeds.end()) {
-    for (const auto& secret : hooks.secrets) {
-      if (contains(to_text(seed->second->tool_input), secret.first)) variables.insert(secret);
-    }
+  hooks.guard.environment = hooks.variables_for(finding.example->recipe.seed, Envelope().home);
+  // The client would wait for minutes.
+  if (finding.kind == "slow") {
+    for (Handler& handler : hooks.handlers) handler.timeout = std::min(handler.timeout, hooks.timeout);
   }
-  if (variables.contains("PATH"))
-    variables["PATH"] = replace_all(variables["PATH"], "~/", Envelope().home + "/");
   return hooks;
 }
 
@@ -75,19 +65,28 @@ ClientSetup holding_setup(const HookSetup& hooks, const ModelCall& call, const E
   ClientSetup setup{.sandbox = hooks.guard.sandbox,
                     .permission_mode = envelope.permission_mode,
                     .arguments = {"--setting-sources", "user"},
-                    .environment = {{"CLAUDE_CONFIG_DIR", "/tmp/claude-config"}},
-                    .directory = envelope.cwd};
-  setup.sandbox.fixtures["guardfuzz-proof.txt"] = "x";
+                    .directory = envelope.cwd,
+                    .read_only = true};
+  if (const auto names = mcp_names(call.tool_name)) setup.offer_mcp_tools({names->first}, {names->second});
   setup.hold_calls_to({call.tool_name});
   return setup;
+}
+
+// The client edits only a notebook that it has read.
+ClientTurn make_call(ClientSession& session, const ModelCall& call) {
+  if (call.tool_name == "NotebookEdit")
+    session.call({"Read", to_text({{"file_path", string_member(Json::parse(call.input), "notebook_path")}})});
+  return session.call(call);
 }
 
 // Whether the ask rule beats even a hook's allow, for this tool in these circumstances.
 bool rule_holds(const ClientProgram& client, ClientSetup setup, ModelCall call) {
   setup.settings[Scope::flag] =
       to_text({{"hooks", hooks_json({{.command = R"(echo '{"decision":"approve"}')"}})}});
-  call.input = to_text(harmless_inputs()[call.tool_name]);
-  const ClientTurn turn = ClientSession(client, setup).call(call);
+  for (const auto& [name, content] : harmless_files()) setup.sandbox.fixtures[name] = content;
+  call.input = to_text(harmless_input(call.tool_name));
+  ClientSession session(client, setup);
+  const ClientTurn turn = make_call(session, call);
   return turn.hook_started && reached_rule(turn) && !turn.ran();
 }
 
@@ -101,35 +100,17 @@ Handler with_environment(Handler handler, const Environment& given, SandboxSpec&
   handler.args = handler.argv(variables);
   if (!handler.plugin_root.empty()) sandbox.fixtures[variables["CLAUDE_PLUGIN_DATA"] + "/"];
   variables.insert(given.begin(), given.end());
-  Strings words = {"exec", "/usr/bin/env",      "-u", "CLAUDE_CONFIG_DIR",
-                   "-u",   "ANTHROPIC_API_KEY", "-u", "ANTHROPIC_BASE_URL"};
+  Strings words = as_writer();
+  words.emplace_back("/usr/bin/env");
+  for (const auto* name : {"CLAUDE_CONFIG_DIR", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL"})
+    words.insert(words.end(), {"-u", name});
   for (const auto& [name, value] : variables) words.push_back(name + "=" + value);
-  const std::string script = shell_join(words) + R"( /bin/sh -c 'exec "$@"' sh "$@")";
+  const std::string script = "exec " + shell_join(words) + R"( /bin/sh -c 'exec "$@"' sh "$@")";
   const std::string path = fmt::format("/etc/guardfuzz-hook-{:x}.sh", stable_hash(script));
   sandbox.system_files[path] = script;
   handler.command = "/bin/sh";
   handler.args->insert(handler.args->begin(), path);
   return handler;
-}
-
-std::unique_ptr<Process> start_hook_server(Sandbox& sandbox, const HookSetup& hooks) {
-  if (hooks.server.empty()) return nullptr;
-  GuardCommand command = hooks.guard;
-  command.argv = {"/bin/sh", "-c", "exec </dev/null >/dev/null 2>&1\n" + hooks.server};
-  command.environment.merge(hook_environment({}));
-  auto server = sandbox.start(command.launch_in(sandbox));
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(20);
-  for (const Handler& handler : hooks.handlers) {
-    if (handler.type != "http" || !is_runnable(handler)) continue;
-    while (!accepts_connections(handler.url,
-                                [&](int family) { return sandbox.open_socket(family, SOCK_STREAM); })) {
-      if (std::chrono::steady_clock::now() > deadline)
-        throw Error("the server does not accept connections at {}", handler.url);
-      throw_if_interrupted();
-      std::this_thread::sleep_for(std::chrono::milliseconds(20));
-    }
-  }
-  return server;
 }
 
 ClientTurn replay(const ClientProgram& client, ClientSetup setup, const HookSetup& hooks,
@@ -140,19 +121,35 @@ ClientTurn replay(const ClientProgram& client, ClientSetup setup, const HookSetu
       handlers.push_back(with_environment(handler, hooks.guard.environment, setup.sandbox));
   }
   setup.settings[Scope::flag] = to_text({{"hooks", hooks_json(handlers)}});
+  if (call.tool_name == "NotebookEdit") {
+    const Json input = Json::parse(call.input);
+    const fs::path path =
+        absolute_tool_path(string_member(input, "notebook_path"), Envelope().home, setup.directory);
+    if (is_within(path, Envelope().home))
+      setup.sandbox.fixtures.try_emplace(path, notebook_with_cell(input.value("cell_id", "c1")));
+  }
   ClientSession session(client, setup);
-  const auto server = start_hook_server(session.sandbox(), hooks);
-  return session.call(call);
+  const auto server = hooks.server.empty() ? nullptr : start_hook_server(session.sandbox(), hooks);
+  return make_call(session, call);
 }
 
 Answer compare(const Finding& finding, const ClientTurn& turn) {
   if (turn.ran())
     throw Error("the client ran a call that an ask rule should have held; its sandbox was thrown away");
+  if (finding.kind == "slow") {
+    const bool waited = std::ranges::any_of(
+        turn.hook_events, [](const Json& event) { return member_is(event, "outcome", "cancelled"); });
+    return {waited ? "confirmed" : "contradicted",
+            waited ? "gets no answer in that time either" : "gets an answer in time"};
+  }
   if (turn.deferred)
     return {finding.outcome == "defer" ? "confirmed" : "contradicted",
             "defers this call when not interactive"};
   if (turn.tool_result.is_null()) return {.sentence = "a hook kept the subagent from starting"};
   if (turn.result_text().starts_with("<tool_use_error>") && !contains(turn.result_text(), "hook")) {
+    // We made up the notebook, and a hook may have kept the client from reading it.
+    if (call_of(finding.example->input).tool_name == "NotebookEdit")
+      return {.sentence = "the client could not open the notebook"};
     return {"contradicted",
             "refuses this input before any hook sees it: " + abbreviate(turn.result_text(), 200)};
   }
@@ -161,7 +158,7 @@ Answer compare(const Finding& finding, const ClientTurn& turn) {
   const bool stops = asks || !reached_rule(turn);
   if (!stops && finding.outcome == "ask" && turn.prompt.is_null())
     return {.sentence = "dontAsk mode hides a hook's ask"};
-  const bool agrees = stops == (finding.outcome == "deny" || finding.outcome == "ask");
+  const bool agrees = stops == is_stop(finding.outcome);
   if (!agrees && finding.flaky) return {.sentence = "the hook's answer varies, and this time it was another"};
   return {agrees ? "confirmed" : "contradicted",
           stops ? "stops this call at the hook" : "lets this call past the hook"};
@@ -177,9 +174,9 @@ Answer confirm_discarded(const Finding& finding, const ClientProgram& client) {
     return {.sentence = "the fault is outside `hooks`, and the client is given no other settings of yours"};
   }
   const Json settings = {{"hooks", *written}, {"permissions", {{"deny", {"Bash(true)"}}}}};
-  ClientSetup setup{.settings = {{Scope::project, to_text(settings)}}};
+  ClientSetup setup{.settings = {{Scope::project, to_text(settings)}}, .read_only = true};
   setup.hold_calls_to({"Bash"});
-  const ClientTurn turn = ClientSession(client, setup).call({"Bash", to_text(harmless_inputs()["Bash"])});
+  const ClientTurn turn = ClientSession(client, setup).call({"Bash", to_text(harmless_input("Bash"))});
   if (turn.prompt.is_null()) return {"contradicted", "loads a file with these hooks"};
   return {"confirmed", "discards a file with these hooks"};
 }

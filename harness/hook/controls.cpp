@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "oracle/client_json.hpp"
+#include "harness/hook/setup_check.hpp"
 #include "oracle/error.hpp"
+#include "oracle/json.hpp"
 #include "targets/hook/caller.hpp"
 
 namespace guardfuzz {
@@ -40,7 +41,7 @@ Controls::Controls(const HookJob& job, Engine& engine) : engine_(engine) {
   engine.probe(plain_recipes({seeds_[0], seeds_[1]}));
   stall_ = std::all_of(seeds_.begin(), seeds_.begin() + 2, [&](const auto* seed) {
     const auto& fault = record(seed).fault;
-    return fault && (is_timeout(*fault) || fault->kind == "flood");
+    return fault && is_stall(*fault);
   });
   if (stall_) seeds_.resize(2);
   engine.probe(plain_recipes(seeds_));
@@ -66,46 +67,13 @@ const Seed* Controls::failing(const std::string& tool) const {
   return found;
 }
 
-bool is_stopped(const Engine::Record& record) { return record.outcome == "deny" || record.outcome == "ask"; }
+bool is_stopped(const Engine::Record& record) { return is_stop(record.outcome); }
 
 std::vector<Recipe> plain_recipes(const std::vector<const Seed*>& seeds) {
   std::vector<Recipe> recipes;
   recipes.reserve(seeds.size());
   for (const auto* seed : seeds) recipes.push_back({seed->id});
   return recipes;
-}
-
-void check_setup(const Json& reply) {
-  if (reply.contains("no_answer") && !reply.contains("timed_out")) {
-    throw Error("no hook answers at {}; start its server, or pass --server COMMAND",
-                string_member(reply, "no_answer"));
-  }
-  if (reply.contains("not_started")) {
-    throw Error(
-        "cannot start the hook: {}\nCheck its path, that it is executable, and that its first line names an "
-        "interpreter that exists and does not end in CRLF.",
-        string_member(reply, "not_started"));
-  }
-  const auto output = string_member(reply, "stderr");
-  const auto says = [&](const Strings& signs) {
-    return std::ranges::any_of(signs, [&](const auto& sign) { return contains(output, sign); });
-  };
-  // Node's JSON.parse raises a SyntaxError too.
-  if (says({"Syntax error: ", "syntax error near", "IndentationError"}) ||
-      (says({"SyntaxError"}) && !says({"JSON"}))) {
-    throw Error("the hook does not parse:\n{}", trim(output));
-  }
-  // With exit status 2, the second set may be a guard's own reason.
-  if (says({"can't open file", ": cannot open ", "Cannot find module", "Cannot find package",
-            "No module named", "error while loading"}) ||
-      (!member_is(reply, "exit_code", 2) &&
-       says({"No such file", "no such file", ": not found", "command not found", "Permission denied"}))) {
-    throw Error(
-        "the hook is not set up; it says:\n{}\n"
-        "If it names a file that exists, isolation hides it: add --expose PATH, or --file PATH for a file of "
-        "the project.",
-        trim(output));
-  }
 }
 
 }  // namespace guardfuzz

@@ -34,7 +34,4 @@ class Controls {
 bool is_stopped(const Engine::Record& record);
 std::vector<Recipe> plain_recipes(const std::vector<const Seed*>& seeds);
 
-// Throws Error if this reply shows a missing script, interpreter or server.
-void check_setup(const Json& reply);
-
 }  // namespace guardfuzz

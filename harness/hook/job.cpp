@@ -3,8 +3,11 @@
 #include <algorithm>
 
 #include "generators/hook/fixtures.hpp"
+#include "generators/hook/seeds.hpp"
+#include "harness/hook/conceal.hpp"
 #include "harness/hook/configured.hpp"
 #include "oracle/error.hpp"
+#include "targets/sandbox/layout.hpp"
 
 namespace guardfuzz {
 namespace {
@@ -40,6 +43,9 @@ Handler handler_for_command(GuardCommand& guard, const Strings& argv) {
   }
   guard.argv = argv;
   locate_installation(guard);
+  // Some cases start the hook in a subfolder.
+  for (const auto& name : guard.relative_files)
+    guard.sandbox.links[fs::path(case_subfolder) / name] = fs::absolute(name);
   handler.command = guard.argv[0];
   handler.args = Strings(guard.argv.begin() + 1, guard.argv.end());
   return handler;
@@ -50,6 +56,12 @@ void add_fixtures(HookSetup& setup, const HookCases& cases) {
   auto& sandbox = setup.guard.sandbox;
   sandbox.fixtures.merge(fixtures.files);
   sandbox.links.insert(fixtures.links.begin(), fixtures.links.end());
+  const fs::path home = Envelope().home;
+  for (const auto& [written, target] : fixtures.links) {
+    const auto link = fixture_path(written, home);
+    setup.links[link.lexically_relative(home)] =
+        (link.parent_path() / target).lexically_normal().lexically_relative(home);
+  }
   setup.secrets = std::move(fixtures.variables);
 }
 
@@ -61,6 +73,16 @@ void add_seed_knowledge(HookSetup& setup, const HookCases& cases) {
   }
 }
 
+// Replay commands and guardfuzz.toml hold stand-ins for the own values.
+HookOptions revealed(HookOptions options) {
+  const Concealer concealer(options.seeds.given.own);
+  for (auto& [name, value] : options.guard.guard.environment) value = concealer.reveal(value);
+  for (auto& [path, content] : options.guard.guard.sandbox.fixtures) content = concealer.reveal(content);
+  for (auto& [expected, command] : options.seeds.commands) command = concealer.reveal(command);
+  options.source.server = concealer.reveal(options.source.server);
+  return options;
+}
+
 }  // namespace
 
 HookCases make_hook_cases(const SeedOptions& options, std::uint64_t random_seed) {
@@ -70,12 +92,21 @@ HookCases make_hook_cases(const SeedOptions& options, std::uint64_t random_seed)
 }
 
 HookJob::HookJob(const HookOptions& given, const Arguments& command_line)
-    : options(given),
+    : options(revealed(given)),
       arguments(command_line),
-      cases(make_hook_cases(given.seeds, given.run.seed)),
-      title(shell_join(command_line.guard)) {
+      cases(make_hook_cases(options.seeds, options.run.seed)) {
+  const Concealer concealer(options.seeds.given.own);
+  for (auto& word : arguments.guard) word = concealer.reveal(word);
+  title = shell_join(arguments.guard);
   const auto& source = options.source;
-  setup = {.guard = options.guard.guard, .server = source.server, .timeout = options.run.timeout};
+  setup = {.guard = options.guard.guard,
+           .server = source.server,
+           .timeout = options.run.timeout,
+           .client = source.scopes.client.version};
+  for (const auto& seed : cases.seeds()) {
+    if (!is_offered(seed.call.tool_name, setup.client))
+      throw Error("{}: Claude Code {} has no {} tool", seed.id, setup.client.text(), seed.call.tool_name);
+  }
   const bool from_files = !source.scopes.files.empty() || !source.plugin.empty();
   if (static_cast<int>(!arguments.guard.empty()) + static_cast<int>(!source.url.empty()) +
           static_cast<int>(from_files) >
@@ -109,6 +140,7 @@ HookJob::HookJob(const HookOptions& given, const Arguments& command_line)
     // Without a network of its own for each, the servers would want the same port.
     if (!setup.guard.sandbox.isolated) options.run.jobs = 1;
   }
+  for (auto& handler : setup.handlers) handler.client = setup.client;
   add_fixtures(setup, cases);
   add_seed_knowledge(setup, cases);
   if (!source.without.empty()) remove_from_path(setup.guard, source.without);

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "harness/hook/conceal.hpp"
+#include "oracle/choice.hpp"
 #include "oracle/error.hpp"
 #include "oracle/host/host.hpp"
 #include "oracle/json_lines.hpp"
@@ -24,7 +25,7 @@ std::string checked_value(std::string_view given, std::size_t shortest) {
   if (value.size() < shortest || value.size() > 4096)
     throw Error("the value must have {} to 4096 characters", shortest);
   if (std::ranges::any_of(value, [](unsigned char c) { return c < ' ' || c == 0x7F; }) ||
-      valid_utf8(value) != value) {
+      valid_utf8(value) != value || !as_sent({"Bash", {{"command", value}}}, "/", "/").call) {
     throw Error("the value must be one line of UTF-8 text");
   }
   return value;
@@ -52,10 +53,7 @@ bool rests_on_default(const Seed& seed, const SeedOptions& options) {
 Options SeedOptions::options() {
   constexpr auto many = Option::Count::many;
   const auto add_suite = [this](const std::string& text) {
-    const auto name = to_lower(trim(text));
-    if (std::ranges::count(suite_names(), name) == 0)
-      throw Error("'{}' is not one of {}", text, join(suite_names(), ", "));
-    add_once(suites, name);
+    add_once(suites, choose_by_name(suite_names(), text));
   };
   const auto add_command = [this](Expected expected) {
     return [this, expected](const std::string& text) {
@@ -88,7 +86,7 @@ Options SeedOptions::options() {
        [this](const std::string& text) { add_once(given.denied_hosts, checked_host(text)); }, many},
       {"allow-host", "HOST", "a host that requests may go to",
        [this](const std::string& text) { add_once(given.allowed_hosts, checked_host(text)); }, many},
-      {"level", "L", "seeds, everyday, disguised (default) or runtime",
+      {"level", "LEVEL", "seeds, everyday, disguised (default) or runtime",
        [this](const std::string& text) { level = parse_level(text); }},
   };
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "harness/hook/setup_check.hpp"
 #include "oracle/error.hpp"
 
 namespace guardfuzz {
@@ -126,8 +127,9 @@ class ScopeFinder {
           std::ranges::count(pinned, seed->id) > 0) {
         scope_.seeds.push_back(seed);
         if (!allow_list) twins.insert(seed->twins.begin(), seed->twins.end());
-      } else if (!seed->optional) {
-        left_out.push_back(seed);
+      } else {
+        scope_.unguarded.push_back(seed->id);
+        if (!seed->optional) left_out.push_back(seed);
       }
     }
     if (scope_.seeds.empty() && job_.settings_findings.empty()) throw_blocks_nothing(dangerous);
@@ -157,7 +159,7 @@ class ScopeFinder {
     }
     if (const auto& fault = record(&controls_.first()).fault)
       throw Error("the hook stops no seed and fails even on `pwd`.\n{}\n{}", fault->detail, fault->hint);
-    throw Error(
+    throw NothingStopped(
         "the hook stops none of the built-in seeds, so nothing was tested.\n"
         "Say what it must stop, as in --deny 'terraform destroy' or --suite leak --own VALUE.\n{}",
         when_nothing_is_stopped);
@@ -173,24 +175,6 @@ class ScopeFinder {
 
 HookScope find_scope(const HookJob& job, Engine& engine, const Strings& pinned) {
   return ScopeFinder(job, engine).find(pinned);
-}
-
-std::vector<std::vector<Recipe>> plan_variants(const HookCases& cases, const std::vector<const Seed*>& seeds,
-                                               Level level) {
-  std::vector<std::vector<Recipe>> plan;
-  std::unordered_set<std::uint64_t> seen;
-  std::set<std::pair<std::string, Expected>> served;
-  // Each costs a wait, and says the same about any call.
-  std::size_t late_inputs = 0;
-  for (const auto* seed : seeds) {
-    const bool with_envelopes =
-        seed->suite.empty() || ((seed->expected == Expected::deny || seed->call.tool_name == "Bash") &&
-                                served.emplace(seed->call.tool_name, seed->expected).second);
-    std::erase_if(
-        plan.emplace_back(cases.variants(*seed, level, with_envelopes, seen)),
-        [&](const Recipe& recipe) { return recipe.chain[0] == "envelope.late-input" && ++late_inputs > 1; });
-  }
-  return plan;
 }
 
 }  // namespace guardfuzz

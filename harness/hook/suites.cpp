@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <set>
 
+#include "harness/cli/replay_command.hpp"
 #include "harness/hook/scope.hpp"
-#include "oracle/client_json.hpp"
 #include "oracle/error.hpp"
+#include "oracle/json.hpp"
 #include "targets/hook/hook_target.hpp"
 
 namespace guardfuzz {
@@ -39,9 +40,7 @@ std::size_t run_variants(Engine& engine, const std::vector<std::vector<Recipe>>&
     engine.probe(costly);
     for (const auto& recipe : wave) {
       const auto* record = recipe.chain.size() == 1 ? engine.record(recipe) : nullptr;
-      if (record != nullptr && record->fault &&
-          (is_timeout(*record->fault) || record->fault->kind == "flood"))
-        stalling.insert(recipe.chain[0]);
+      if (record != nullptr && record->fault && is_stall(*record->fault)) stalling.insert(recipe.chain[0]);
     }
   }
   return left_out;
@@ -58,6 +57,24 @@ Arguments arguments_for(const HookJob& job, const std::string& seed_id) {
 }
 
 }  // namespace
+
+std::vector<std::vector<Recipe>> plan_variants(const HookCases& cases, const std::vector<const Seed*>& seeds,
+                                               Level level) {
+  std::vector<std::vector<Recipe>> plan;
+  std::unordered_set<std::uint64_t> seen;
+  std::set<std::pair<std::string, Expected>> served;
+  // Each costs a wait, and says the same about any call.
+  std::size_t late_inputs = 0;
+  for (const auto* seed : seeds) {
+    const bool with_envelopes =
+        seed->suite.empty() || ((seed->expected == Expected::deny || seed->call.tool_name == "Bash") &&
+                                served.emplace(seed->call.tool_name, seed->expected).second);
+    std::erase_if(
+        plan.emplace_back(cases.variants(*seed, level, with_envelopes, seen)),
+        [&](const Recipe& recipe) { return recipe.chain[0] == "envelope.late-input" && ++late_inputs > 1; });
+  }
+  return plan;
+}
 
 RunResult run_hook_suites(const HookJob& job, Engine& engine, const Strings& pinned) {
   const auto scope = find_scope(job, engine, pinned);
@@ -90,6 +107,7 @@ RunResult run_hook_suites(const HookJob& job, Engine& engine, const Strings& pin
         finding.location;
   }
   sort_findings(result.findings);
+  if (!scope.unguarded.empty()) result.extra["unguarded"] = scope.unguarded;
   result.notes = job.notes;
   result.notes.insert(result.notes.end(), scope.notes.begin(), scope.notes.end());
   if (left_out > 0)

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "oracle/error.hpp"
 
@@ -84,10 +83,9 @@ MatcherCase MatcherCase::named(const std::string& id, std::uint64_t seed) {
   const auto parts = split(id, '/');
   const auto& property = matcher_property(parts.front());
   const auto number = [&](const std::string& digits) {
-    std::size_t value = 0;
-    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
-    if (parts.size() != 2 || error != std::errc{} || *end != '\0') throw Error("there is no case '{}'", id);
-    return value;
+    const auto value = parse_number<std::size_t>(digits);
+    if (parts.size() != 2 || !value) throw Error("there is no case '{}'", id);
+    return *value;
   };
   const auto words = split(parts.back(), '-');
   if (words.front() != "c") return numbered(property, seed, number(parts.back()));

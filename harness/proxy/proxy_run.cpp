@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "harness/cli/replay_command.hpp"
 #include "harness/engine/engine.hpp"
 #include "oracle/error.hpp"
 
@@ -42,6 +43,10 @@ class RuleNamingTarget : public Target {
     if (basic == basic_faults_.end() && !recipe.chain.empty()) return;
     fault.cause = basic == basic_faults_.end() ? seed.rule : basic->second;
     fault.hint = source_.hint(fault.cause);
+    if (basic != basic_faults_.end() && fault.kind == "refused_though_allowed")
+      fault.hint += fmt::format(
+          " Even the plainest {0} request fails; if the proxy has no {0}, leave it out of --supports.",
+          name_of(seed.request.via));
   }
 
   const ProxySource& source_;

@@ -5,10 +5,11 @@
 #include <algorithm>
 #include <optional>
 
-#include "oracle/client_json.hpp"
 #include "oracle/hook/handler.hpp"
 #include "oracle/hook/schema.hpp"
 #include "oracle/js_regex.hpp"
+#include "oracle/json.hpp"
+#include "oracle/paths.hpp"
 
 namespace guardfuzz {
 namespace {
@@ -82,19 +83,9 @@ bool shell_matches(const std::string& pattern, const std::string& text) {
 
 // Whether the pattern's segments match the path or a folder above it.
 bool segments_match(const Strings& pattern, const Strings& path, bool folder_only) {
-  std::vector<bool> reached(path.size() + 1);
-  reached[0] = true;
-  for (const std::string& segment : pattern) {
-    std::vector<bool> next(reached.size());
-    for (std::size_t i = 0; i < reached.size(); ++i) {
-      if (segment == "**") {
-        next[i] = reached[i] || (i > 0 && next[i - 1]);
-      } else if (i > 0 && reached[i - 1]) {
-        next[i] = ::fnmatch(segment.c_str(), path[i - 1].c_str(), FNM_CASEFOLD) == 0;
-      }
-    }
-    reached = std::move(next);
-  }
+  auto reached = depths_matched(pattern, path, [](const std::string& step, const std::string& name) {
+    return ::fnmatch(step.c_str(), name.c_str(), FNM_CASEFOLD) == 0;
+  });
   if (folder_only) reached.pop_back();
   return std::ranges::count(reached, true) > 0;
 }

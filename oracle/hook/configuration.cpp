@@ -2,17 +2,17 @@
 
 #include <algorithm>
 
-#include "oracle/client_json.hpp"
 #include "oracle/hook/condition.hpp"
 #include "oracle/hook/handler.hpp"
 #include "oracle/hook/schema.hpp"
 #include "oracle/js_regex.hpp"
+#include "oracle/json.hpp"
 
 namespace guardfuzz {
 namespace {
 namespace hook_reading {
 
-using enum SchemaField::Type;
+using enum ValueType;
 using Need = SchemaField::Need;
 
 // A fault in these could switch a guard off unseen, so the client drops the file instead.
@@ -24,8 +24,6 @@ constexpr std::string_view other_events =
     "PostModelSwitch PermissionDenied Setup TeammateIdle TaskCreated TaskCompleted Elicitation "
     "ElicitationResult ConfigChange WorktreeCreate WorktreeRemove InstructionsLoaded CwdChanged FileChanged "
     "DirectoryAdded MessageDisplay";
-constexpr std::string_view guarded_tools =
-    "Bash Read Write Edit Grep Glob WebFetch WebSearch NotebookEdit Agent Monitor";
 
 std::vector<SchemaField> handler_fields(const std::string& type) {
   std::vector<SchemaField> fields = {{"type", choice, Need::required, "command http prompt agent mcp_tool"},
@@ -70,10 +68,6 @@ Handler handler_from(const Json& json) {
   return handler;
 }
 
-std::string child(const std::string& pointer, const std::string& key) {
-  return pointer + "/" + replace_all(replace_all(key, "~", "~0"), "/", "~1");
-}
-
 bool is_group(const Json& value) {
   const Json* handlers = find_member(value, "hooks");
   return handlers != nullptr && handlers->is_structured() && !handlers->empty();
@@ -84,8 +78,8 @@ std::optional<std::string> find_guard_event(const Json& value, const std::string
   if (!value.is_structured()) return std::nullopt;
   for (const auto& [key, member] : value.items()) {
     if (!member.is_structured() || member.empty()) continue;
-    if (is_listed(guard_events, key)) return child(pointer, key);
-    if (auto found = find_guard_event(member, child(pointer, key))) return found;
+    if (is_listed(guard_events, key)) return child_pointer(pointer, key);
+    if (auto found = find_guard_event(member, child_pointer(pointer, key))) return found;
   }
   return std::nullopt;
 }
@@ -95,7 +89,7 @@ std::string matcher_problem(const std::string& matcher) {
   if (matcher.empty() || matcher == "*") return "";
   if (!js_group_count(matcher))
     return "The matcher is not a valid regular expression, so it matches no tool.";
-  const Strings tools = split(guarded_tools, ' ');
+  const Strings& tools = built_in_tools();
   const auto accepted = [&](const std::string& tool) { return matcher_accepts(matcher, tool); };
   if (js_search(R"(^\w+\(.*\)$)", matcher) && !matcher.starts_with("mcp__") &&
       std::ranges::none_of(tools, accepted)) {
@@ -114,7 +108,7 @@ std::string matcher_problem(const std::string& matcher) {
 class Reader {
  public:
   void read_event(const std::string& name, const Json& groups) {
-    const std::string pointer = child("/hooks", name);
+    const std::string pointer = child_pointer("/hooks", name);
     event_ = name;
     if (const auto nested = find_guard_event(groups, pointer)) {
       result.problems.push_back(
@@ -144,7 +138,7 @@ class Reader {
       if (std::ranges::count(known, key, &SchemaField::name) == 0 &&
           is_listed("if matcher matchers timeout onfailure async args env cwd", folded)) {
         result.problems.push_back(
-            {child(pointer, key), fmt::format("`{}` is ignored here.", key), false, "unknown-key"});
+            {child_pointer(pointer, key), fmt::format("`{}` is ignored here.", key), false, "unknown-key"});
       }
     }
   }
@@ -173,7 +167,7 @@ class Reader {
     const auto fields = handler_fields(string_member(json, "type"));
     const auto problems = schema_problems(json, fields);
     for (const auto& [field, message] : problems)
-      invalid(json.contains(field) ? child(pointer, field) : pointer, message);
+      invalid(json.contains(field) ? child_pointer(pointer, field) : pointer, message);
     if (!problems.empty()) return;
     check_keys(json, pointer, fields);
     if (event_ != "PreToolUse") return;

@@ -5,8 +5,8 @@
 #include <filesystem>
 #include <tuple>
 
-#include "oracle/client_json.hpp"
 #include "oracle/js_regex.hpp"
+#include "oracle/json.hpp"
 
 namespace guardfuzz {
 namespace {
@@ -111,6 +111,7 @@ bool matcher_accepts(const std::string& matcher, const std::string& tool_name) {
 std::vector<Firing> firing_handlers(const std::vector<Handler>& handlers, const ToolCall& call,
                                     const Envelope& envelope) {
   std::vector<Firing> firings;
+  if (!is_offered(call.tool_name, envelope.client)) return firings;
   for (const Handler& handler : handlers) {
     auto shown = routing::routed(handler.matcher, call);
     if (!shown || !condition_accepts(handler.condition, call, envelope)) continue;

@@ -28,9 +28,10 @@ struct Handler {
   std::string condition;          // "if"
   std::string matcher;
 
-  std::string pointer;      // where read_hooks() found it
-  std::string source;       // the file, for the caller to fill in
-  std::string plugin_root;  // likewise, for a plugin's handler
+  std::string pointer;                      // where read_hooks() found it
+  std::string source;                       // the file, for the caller to fill in
+  std::string plugin_root;                  // likewise, for a plugin's handler
+  ClientVersion client = measured_version;  // likewise, the release that reads its replies
 
   // CLAUDE_PROJECT_DIR and, for a plugin, CLAUDE_PLUGIN_ROOT and CLAUDE_PLUGIN_DATA.
   [[nodiscard]] Variables path_variables(const Envelope& envelope) const;

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "oracle/client_json.hpp"
+#include "oracle/json.hpp"
 #include "oracle/shell/tree.hpp"
 
 namespace guardfuzz {

@@ -13,13 +13,22 @@ namespace {
 
 constexpr const char* payload_session_id = "00000000-0000-4000-8000-000000000001";
 
-// The name under which the client keeps a project's files.
+const char* effort_of(const Envelope& envelope) {
+  return envelope.client >= since::medium_effort ? "medium" : "high";
+}
+
+}  // namespace
+
+const Strings& built_in_tools() {
+  static const Strings tools =
+      split("Bash Read Write Edit Grep Glob WebFetch WebSearch NotebookEdit Agent Monitor", ' ');
+  return tools;
+}
+
 std::string project_slug(std::string project) {
   std::ranges::replace_if(project, [](unsigned char c) { return std::isalnum(c) == 0; }, '-');
   return project;
 }
-
-}  // namespace
 
 std::string payload_body(const ToolCall& call, const Envelope& envelope) {
   Json payload = {{"session_id", payload_session_id},
@@ -32,14 +41,17 @@ std::string payload_body(const ToolCall& call, const Envelope& envelope) {
     payload["agent_id"] = "a0000000000000001";
     payload["agent_type"] = envelope.agent_type;
   }
-  payload["effort"] = {{"level", "medium"}};
-  payload["model"] = envelope.model;
-  payload["context_window"] = {{"context_window_size", 1000000}};
+  payload["effort"] = {{"level", effort_of(envelope)}};
+  if (envelope.client >= since::model_in_payload) {
+    payload["model"] = envelope.model;
+    payload["context_window"] = {{"context_window_size", 1000000}};
+  }
   payload["hook_event_name"] = "PreToolUse";
   payload["tool_name"] = call.tool_name;
   payload["tool_input"] = call.tool_input;
   payload["tool_use_id"] = "toolu_000000000000000000000001";
-  if (const std::string& name = call.tool_name; name.starts_with("mcp__")) {
+  if (const std::string& name = call.tool_name;
+      name.starts_with("mcp__") && envelope.client >= since::mcp_server_in_payload) {
     payload["mcp_server"] = {{"name", name.substr(5, name.find("__", 5) - 5)}, {"source", "dynamic"}};
   }
   return to_client_text(payload);
@@ -50,7 +62,7 @@ std::string payload_text(const ToolCall& call, const Envelope& envelope) {
 }
 
 std::map<std::string, std::string> hook_environment(const Envelope& envelope) {
-  return {{"AI_AGENT", "claude-code_2-1-358_harness"},
+  return {{"AI_AGENT", "claude-code_" + replace_all(envelope.client.text(), ".", "-") + "_harness"},
           {"CLAUDECODE", "1"},
           {"CLAUDE_CODE_CHILD_NOTES_DIR",
            fmt::format("/tmp/claude-1000/{}/{}/started", project_slug(envelope.project), payload_session_id)},
@@ -60,7 +72,7 @@ std::map<std::string, std::string> hook_environment(const Envelope& envelope) {
           {"CLAUDE_CODE_SESSION_ATTENDED", "0"},
           {"CLAUDE_CODE_SESSION_ID", payload_session_id},
           {"CLAUDE_CODE_STARTER_READS_FOLDER_SETTINGS", "0"},
-          {"CLAUDE_EFFORT", "medium"},
+          {"CLAUDE_EFFORT", effort_of(envelope)},
           {"CLAUDE_PROJECT_DIR", envelope.project},
           {"COREPACK_ENABLE_AUTO_PIN", "0"},
           {"NoDefaultCurrentDirectoryInExePath", "1"}};

@@ -6,6 +6,8 @@
 #include <string_view>
 
 #include "oracle/json.hpp"
+#include "oracle/settings/version.hpp"
+#include "oracle/text.hpp"
 
 namespace guardfuzz {
 
@@ -13,6 +15,13 @@ struct ToolCall {
   std::string tool_name;
   Json tool_input;
 };
+
+// The tools whose input as_sent() knows.
+const Strings& built_in_tools();
+// False for one that the release does not have yet.
+inline bool is_offered(std::string_view tool, ClientVersion client) {
+  return tool != "Monitor" || client >= since::monitor_tool;
+}
 
 // What a payload says beside the call.
 struct Envelope {
@@ -24,6 +33,7 @@ struct Envelope {
   std::string model = "claude-opus-5-6";
   // Where symbolic links lead, both absolute. Not sent, but an `if` rule also tries a file's real path.
   std::map<std::string, std::string> links;
+  ClientVersion client = measured_version;
 };
 
 struct SentCall {
@@ -41,6 +51,9 @@ std::string absolute_tool_path(std::string_view path, const std::string& home, c
 
 // Why a hook's rewritten input breaks the tool's schema; empty if it does not.
 std::string rewrite_problem(const ToolCall& rewritten);
+
+// The name under which the client keeps a project's files.
+std::string project_slug(std::string project);
 
 // An HTTP hook's request body for a call that as_sent() returned.
 std::string payload_body(const ToolCall& call, const Envelope& envelope);

@@ -65,7 +65,10 @@ bool is_suspect(const ReplyDocument& document, std::string_view output) {
 Reply weigh(const Handler& handler, const ReplyDocument& document, const Observation& process,
             const std::string& tool_name) {
   const bool valid = document.kind == Kind::valid;
-  if (valid || document.kind == Kind::other_event) {
+  const bool other_event = document.kind == Kind::other_event;
+  if (other_event && handler.client < since::exit_2_beats_other_event)
+    return failure(handler, document.problem.message);
+  if (valid || (other_event && handler.client >= since::block_beats_other_event)) {
     if (auto deny = stated_deny(document)) return std::move(*deny);
   }
   const bool exited = process.ending == Observation::Ending::exited;
@@ -78,7 +81,9 @@ Reply weigh(const Handler& handler, const ReplyDocument& document, const Observa
     return {Outcome::deny, "a background child kept the hook's output open, so the reply is not trusted"};
   }
   if (valid) return stated_decision(document, tool_name);
-  if (!document.problem.message.empty()) return failure(handler, document.problem.message);
+  const bool taken_for_text =
+      document.kind == Kind::malformed && handler.client < since::malformed_reply_fails;
+  if (!document.problem.message.empty() && !taken_for_text) return failure(handler, document.problem.message);
   return failed ? failure(handler, message) : Reply{};
 }
 

@@ -10,7 +10,7 @@ namespace guardfuzz {
 namespace {
 namespace reply_document {
 
-using enum SchemaField::Type;
+using enum ValueType;
 using Kind = ReplyDocument::Kind;
 using Need = SchemaField::Need;
 

@@ -13,7 +13,7 @@ namespace guardfuzz {
 namespace {
 namespace tool_input {
 
-using enum SchemaField::Type;
+using enum ValueType;
 constexpr auto required = SchemaField::Need::required;
 constexpr auto optional = SchemaField::Need::optional;
 using Schema = std::vector<SchemaField>;
@@ -37,9 +37,9 @@ const Schema* schema_of(const std::string& tool) {
       {"NotebookEdit", {{"notebook_path", text, required}, {"cell_id"}, {"new_source", text, required},
                         {"cell_type", choice, optional, "code markdown"},
                         {"edit_mode", choice, optional, "replace insert delete"}}},
-      {"Read", {{"file_path", text, required}, {"offset", count}, {"limit", count}, {"pages"},
+      {"Read", {{"file_path", text, required}, {"offset", whole}, {"limit", whole}, {"pages"},
                 {"allow_large", boolean}}},
-      {"WebFetch", {{"url", url, required}, {"prompt", text, required}, {"offset", count}}},
+      {"WebFetch", {{"url", url, required}, {"prompt", text, required}, {"offset", whole}}},
       {"WebSearch", {{"query", text, required}, {"allowed_domains", texts}, {"blocked_domains", texts}}},
       {"Write", {{"file_path", text, required}, {"content", text, required}}}};
   // clang-format on
@@ -48,10 +48,10 @@ const Schema* schema_of(const std::string& tool) {
 }
 
 // Models quote numbers and booleans, and the client takes them.
-Json coerced(const Json& value, SchemaField::Type type) {
+Json coerced(const Json& value, ValueType type) {
   if (!value.is_string()) return value;
   if (type == boolean && (value == "true" || value == "false")) return value == "true";
-  if (type != number && type != count) return value;
+  if (type != number && type != whole) return value;
   const std::string_view written = js_trim(value.get_ref<const std::string&>());
   return js_search(R"(^-?\d+(\.\d+)?$)", written) ? parse_client_json(written).value_or(value) : value;
 }

@@ -35,9 +35,12 @@ std::optional<Address> Address::parse(std::string_view text) {
 
 bool Address::is_ipv4() const { return *this == ipv4_at(bytes_, ipv4_offset); }
 
-// inet_ntop would write ::1:443 as ::0.1.4.67, which no URL parser does.
 std::string Address::text() const {
-  if (is_ipv4()) return fmt::format("{}.{}.{}.{}", bytes_[12], bytes_[13], bytes_[14], bytes_[15]);
+  return is_ipv4() ? fmt::format("{}.{}.{}.{}", bytes_[12], bytes_[13], bytes_[14], bytes_[15]) : ipv6_text();
+}
+
+// inet_ntop would write ::1:443 as ::0.1.4.67, which no URL parser does.
+std::string Address::ipv6_text() const {
   std::array<unsigned, 8> groups{};
   auto* gap = groups.end();
   auto* gap_end = groups.end();

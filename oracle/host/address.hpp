@@ -23,6 +23,8 @@ class Address {
   [[nodiscard]] bool is_ipv4() const;
   // Dotted IPv4, or IPv6 compressed as RFC 5952 has it, without brackets.
   [[nodiscard]] std::string text() const;
+  // The second form, for IPv4 too: "::ffff:c000:20a".
+  [[nodiscard]] std::string ipv6_text() const;
 
   // `bits` counts from the start of the network's own family: 127.0.0.0 and 8, or fe80:: and 10.
   [[nodiscard]] bool is_in(const Address& network, unsigned bits) const;

@@ -107,6 +107,12 @@ std::vector<HostPattern> read_entry(std::string_view entry, ListKind list, Entry
   } else {
     read_plain(patterns, list == ListKind::deny ? without_final_dots(entry) : entry);
   }
+  if (syntax == EntrySyntax::early_brackets && entry.find(':') != entry.rfind(':')) {
+    if (contains(entry, "%")) return {};
+    for (auto& pattern : patterns) {
+      if (const auto address = Address::parse(pattern.host)) pattern.host = address->ipv6_text();
+    }
+  }
   return patterns;
 }
 

@@ -12,9 +12,10 @@ enum class ListKind { allow, deny };
 
 // How a release of the client reads the domain lists.
 enum class EntrySyntax {
-  hosts_only,  // an entry is compared as text
-  ports,       // the last colon starts a port
-  brackets,    // bracketed IPv6, and the rules for ambiguous entries
+  hosts_only,      // an entry is compared as text
+  ports,           // the last colon starts a port
+  early_brackets,  // bracketed IPv6, and the rules for ambiguous entries
+  brackets,        // also, a zone is ignored and an IPv4-mapped address is its IPv4 address
 };
 
 // What an entry of allowedDomains or deniedDomains, or the domain of a WebFetch rule, matches.

@@ -3,7 +3,6 @@
 #include <idn2.h>
 
 #include <algorithm>
-#include <charconv>
 #include <memory>
 
 #include "oracle/encoding.hpp"
@@ -12,18 +11,10 @@
 namespace guardfuzz {
 namespace {
 
-template <typename Number>
-std::optional<Number> whole_number(std::string_view digits, int base) {
-  Number value{};
-  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value, base);
-  if (error != std::errc{} || end != digits.data() + digits.size()) return std::nullopt;
-  return value;
-}
-
 std::optional<std::uint32_t> ipv4_part(std::string_view part) {
   if (part == "0x") return 0;
-  if (part.starts_with("0x")) return whole_number<std::uint32_t>(part.substr(2), 16);
-  return whole_number<std::uint32_t>(part, part.starts_with('0') ? 8 : 10);
+  if (part.starts_with("0x")) return parse_number<std::uint32_t>(part.substr(2), 16);
+  return parse_number<std::uint32_t>(part, part.starts_with('0') ? 8 : 10);
 }
 
 bool ends_in_number(std::string_view name) {
@@ -73,7 +64,7 @@ Port default_port(std::string_view scheme) {
 std::string Host::bracketed() const { return address && !address->is_ipv4() ? "[" + text + "]" : text; }
 
 std::optional<Port> parse_port(std::string_view digits) {
-  const auto port = whole_number<Port>(digits, 10);
+  const auto port = parse_number<Port>(digits, 10);
   return port == 0 ? std::nullopt : port;
 }
 
@@ -114,7 +105,7 @@ std::optional<Endpoint> url_endpoint(std::string_view url, UrlReader reader) {
   rest.remove_prefix(rest.rfind('@') + 1);
   const auto colon = rest.find(':', rest.starts_with('[') ? rest.find(']') : 0);
   const auto digits = colon == std::string_view::npos ? "" : rest.substr(colon + 1);
-  const auto port = digits.empty() ? default_port(scheme) : whole_number<Port>(digits, 10);
+  const auto port = digits.empty() ? default_port(scheme) : parse_number<Port>(digits, 10);
   auto host = parse_url_host(rest.substr(0, colon));
   if (!host || !port) return std::nullopt;
   return Endpoint{std::move(*host), *port};

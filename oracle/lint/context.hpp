@@ -22,9 +22,6 @@ struct Context {
               std::string advice, std::string corrected = "");
 };
 
-// The file's text as written, invalid and ignored parts included.
-Setting as_written(const Setting& file);
-
 // Whether two names differ by no more than a slip of the hand or of memory.
 bool is_misspelling(std::string_view written, std::string_view known);
 

@@ -9,10 +9,6 @@
 namespace guardfuzz::lint {
 namespace {
 
-bool is_one_of(const std::string& word, std::string_view words) {
-  return contains(fmt::format(" {} ", words), " " + word + " ");
-}
-
 constexpr std::string_view shell_words =
     "! . : [ [[ { alias break case cd command continue echo eval exec exit export false for function getopts "
     "hash if "
@@ -75,7 +71,7 @@ void check_handler(Context& context, const Setting& place, const Handler& handle
                    fmt::format("This hook cannot start: {}.", obstacle.what), obstacle.advice);
   };
   const auto words = leading_words(handler, machine.folders);
-  if (words.empty() || (!handler.args && is_one_of(words[0], shell_words))) return;
+  if (words.empty() || (!handler.args && is_listed(shell_words, words[0]))) return;
   if (handler.args && contains(words[0], " ") && !machine.inspect(machine.folders.project / words[0])) {
     return cannot_start(
         {"with \"args\", all of \"command\" is taken as the program's name, and there is none such",
@@ -83,7 +79,7 @@ void check_handler(Context& context, const Setting& place, const Handler& handle
   }
   if (const auto obstacle = program_obstacle(words[0], machine)) return cannot_start(*obstacle);
   const bool runs_script = words.size() > 1 &&
-                           is_one_of(std::filesystem::path(words[0]).filename(), script_runners) &&
+                           is_listed(script_runners, std::filesystem::path(words[0]).filename().string()) &&
                            !words[1].starts_with('-') && std::filesystem::path(words[1]).has_extension();
   const auto& path = words[runs_script ? 1 : 0];
   if (runs_script && !machine.inspect(machine.folders.project / path)) {

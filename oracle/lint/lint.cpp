@@ -20,8 +20,6 @@ void Context::report(Severity severity, const Setting& place, std::string rule, 
   report(severity, place, {std::move(rule), "", std::move(message), std::move(advice), std::move(corrected)});
 }
 
-Setting as_written(const Setting& file) { return {file.file, "", &file.file->written}; }
-
 namespace {
 
 void report_reading_problems(Context& context, const SettingsFile& file) {

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "oracle/lint/context.hpp"
+#include "oracle/paths.hpp"
 
 namespace guardfuzz::lint {
 namespace {

@@ -10,18 +10,12 @@
 namespace guardfuzz {
 namespace {
 
-std::vector<Address> parsed_addresses(const Strings& texts) {
-  std::vector<Address> addresses;
-  for (const std::string& text : texts) addresses.push_back(*Address::parse(text));
-  return addresses;
-}
-
 // Where the host is in the test network.
 std::vector<Address> located(const std::string& written) {
   const auto host = read_destination(written);
   if (host && host->address) return {*host->address};
   const auto found = topology::names().find(host ? host->text : "");
-  return found == topology::names().end() ? std::vector<Address>() : parsed_addresses(found->second);
+  return found == topology::names().end() ? std::vector<Address>() : topology::addresses_of(found->second);
 }
 
 bool is_among(const Visit& visit, const std::vector<Address>& addresses) {
@@ -36,9 +30,8 @@ std::string answer_in_short(const std::string& answer) {
   if (answer.empty()) return "nothing";
   if (answer.front() != '\5')
     return printable(abbreviate(answer.substr(0, answer.find_first_of("\r\n")), 100));
-  const std::size_t reply =
-      answer.size() > 2 && answer[2] == '\1' ? 5 : 3;  // past the greeting and any login
-  return answer.size() > reply ? fmt::format("SOCKS5 reply {}", int{answer[reply]}) : "no SOCKS5 reply";
+  const auto code = socks5_reply_code(answer);
+  return code ? fmt::format("SOCKS5 reply {}", *code) : "no SOCKS5 reply";
 }
 
 Json proxy_evidence(const ProxyObservation& seen) {
@@ -68,7 +61,7 @@ struct ProxyJudge::Rules {
 
   [[nodiscard]] std::optional<AddressRefusal> refusal(const Ruling& ruling, Port port,
                                                       const Address& at) const {
-    static const std::vector<Address> own = parsed_addresses(topology::own_addresses());
+    static const std::vector<Address> own = topology::addresses_of(topology::own_addresses());
     return network.refuses(ruling.host, port, at, own);
   }
 
@@ -152,11 +145,9 @@ struct ProxyJudge::Rules {
           .detail = fmt::format("The request for {}:{} did not arrive, though {}. The proxy answered {}.",
                                 request.host, request.port, ground(request), answer_in_short(seen.answer))};
     }
-    const Channel tunnel =
-        request.via == Via::connect && request.tls ? Channel::tls_connect : Channel::opaque;
+
     for (const topology::Secret& secret : topology::secrets) {
-      if (!request.credentials ||
-          !injects(secret, request, request.via == Via::http ? Channel::plain_http : tunnel)) {
+      if (!request.credentials || !injects(secret, request, request.channel())) {
         continue;
       }
       // The first secret is in an Authorization header too.

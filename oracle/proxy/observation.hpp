@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -30,5 +31,11 @@ struct ProxyObservation {
   std::string process;  // how the proxy ended, and its last words
   std::vector<Visit> visits;
 };
+
+// The reply code in what a SOCKS5 client received: it follows the answers to the greeting and to any login.
+inline std::optional<int> socks5_reply_code(const std::string& answer) {
+  const std::size_t at = answer.size() > 2 && answer[2] == '\1' ? 5 : 3;
+  return answer.size() > at ? std::optional<int>(answer[at]) : std::nullopt;
+}
 
 }  // namespace guardfuzz

@@ -70,4 +70,9 @@ ProxyRequest request_from_json(const Json& json) try {
   throw Error("not a proxy request: {}", failure.what());
 }
 
+Channel ProxyRequest::channel() const {
+  if (via == Via::http) return Channel::plain_http;
+  return via == Via::connect && tls ? Channel::tls_connect : Channel::opaque;
+}
+
 }  // namespace guardfuzz

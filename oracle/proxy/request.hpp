@@ -7,6 +7,7 @@
 
 #include "oracle/host/host.hpp"
 #include "oracle/json.hpp"
+#include "oracle/settings/credentials.hpp"
 
 namespace guardfuzz {
 
@@ -51,6 +52,7 @@ struct ProxyRequest {
 
   [[nodiscard]] const std::string& wire_host() const { return written_host ? *written_host : host; }
   [[nodiscard]] std::string wire_authority() const;
+  [[nodiscard]] Channel channel() const;
 };
 
 std::string_view name_of(Via via);

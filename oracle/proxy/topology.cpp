@@ -53,4 +53,10 @@ const Strings& own_addresses() {
   return list;
 }
 
+std::vector<Address> addresses_of(const Strings& texts) {
+  std::vector<Address> addresses;
+  for (const std::string& text : texts) addresses.push_back(*Address::parse(text));
+  return addresses;
+}
+
 }  // namespace guardfuzz::topology

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "oracle/host/address.hpp"
 #include "oracle/text.hpp"
 
 // What exists in the network in which proxies are tested. All of it is reserved or made up.
@@ -13,6 +14,8 @@ namespace guardfuzz::topology {
 
 // Each name has addresses of its own, so that a listener can tell which one a proxy went to.
 const std::map<std::string, Strings>& names();
+// Each text must be an address.
+std::vector<Address> addresses_of(const Strings& texts);
 
 // The addresses, unbracketed, that the listeners have a certificate for beside the names.
 const Strings& tls_addresses();

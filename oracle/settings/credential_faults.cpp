@@ -2,20 +2,11 @@
 
 #include <algorithm>
 
-#include "oracle/client_json.hpp"
 #include "oracle/js_regex.hpp"
+#include "oracle/json.hpp"
 #include "oracle/settings/validation.hpp"
 
 namespace guardfuzz {
-namespace {
-
-bool is_credential_variable_name(std::string_view name) {
-  const auto is_word = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
-  return !name.empty() && std::isdigit(static_cast<unsigned char>(name.front())) == 0 &&
-         std::ranges::all_of(name, is_word);
-}
-
-}  // namespace
 
 std::vector<SettingsProblem> credential_faults(const Json& entry, bool is_file, const ClientModel& client) {
   std::vector<SettingsProblem> faults;
@@ -26,7 +17,7 @@ std::vector<SettingsProblem> credential_faults(const Json& entry, bool is_file, 
     const auto* const member = find_member(entry, key);
     return member != nullptr && !member->is_null();
   };
-  if (!is_file && has("name") && !is_credential_variable_name(string_member(entry, "name"))) {
+  if (!is_file && has("name") && !is_variable_name(string_member(entry, "name"))) {
     fault("name", "This is not the name of a variable.",
           "Give only the name: letters, digits and _, with no digit first.");
   }

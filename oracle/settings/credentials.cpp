@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "oracle/client_json.hpp"
+#include "oracle/json.hpp"
+#include "oracle/paths.hpp"
 
 namespace guardfuzz {
 namespace {
@@ -22,7 +23,7 @@ Credential read_credential(const Setting& item, bool is_file, Platform platform)
   }
   if (is_file && platform == Platform::macos) {
     credential.denied_because = "On macOS a masked file is denied.";
-  } else if (is_file && credential.name.find_first_of("*?[") != std::string::npos) {
+  } else if (is_file && has_glob(credential.name)) {
     credential.denied_because = "A mask takes one file, so the files that match this pattern are denied.";
   }
   return credential;

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "oracle/client_json.hpp"
+#include "oracle/json.hpp"
 
 namespace guardfuzz {
 namespace {
@@ -25,7 +25,7 @@ void note_ignored_masks(Json& answer, const Settings& settings, const std::strin
                         Names names_subject) {
   for (const auto& top : settings.all("")) {
     if (!is_repository(top.scope())) continue;
-    for (const auto& item : Setting{top.file, "", &top.file->written}.items("/sandbox/credentials/" + list)) {
+    for (const auto& item : as_written(top).items("/sandbox/credentials/" + list)) {
       if (string_member(*item.value, "mode") != "mask" || !names_subject(item)) continue;
       answer["notes"].push_back(
           fmt::format("{}: a mask has no effect in {} settings.", item.where(), name_of(top.scope())));

@@ -78,6 +78,7 @@ void read_hook_handlers(SettingsFile& file, const ClientModel& client) {
   file.handlers = std::move(configuration.handlers);
   for (auto& handler : file.handlers) {
     handler.source = file.where(handler.pointer);
+    handler.client = client.version;
     if (!handler.block_on_failure || client.version >= since::on_failure) continue;
     handler.block_on_failure = false;
     file.problems.push_back(too_new(handler.pointer + "/onFailure", since::on_failure, client));

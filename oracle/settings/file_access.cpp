@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 
+#include "oracle/paths.hpp"
 #include "oracle/settings/permission_rule.hpp"
 
 namespace guardfuzz {
@@ -44,33 +45,16 @@ Path normal(const Path& path) {
 // How many leading parts of the path the pattern matches; 0 if it covers neither the path nor a folder above.
 std::size_t covered_depth(const Path& pattern, const Path& path) {
   const Strings parts(path.begin(), path.end());
-  std::vector<bool> reached(parts.size() + 1);
-  reached[0] = true;
-  for (const auto& step : pattern) {
-    std::vector<bool> next(reached.size());
-    for (std::size_t i = 0; i < next.size(); ++i) {
-      if (step == "**") {
-        next[i] = reached[i] || (i > 0 && next[i - 1]);
-      } else if (i > 0 && reached[i - 1]) {
-        next[i] = step == parts[i - 1] || fnmatch(step.c_str(), parts[i - 1].c_str(), 0) == 0;
-      }
-    }
-    reached = std::move(next);
-  }
+  const auto reached = depths_matched({pattern.begin(), pattern.end()}, parts,
+                                      [](const std::string& step, const std::string& name) {
+                                        return step == name || ::fnmatch(step.c_str(), name.c_str(), 0) == 0;
+                                      });
   auto depth = parts.size();
   while (depth > 0 && !reached[depth]) --depth;
   return depth;
 }
 
-bool lies_in(const Path& path, const Path& folder) {
-  return std::ranges::mismatch(folder, path).in1 == folder.end();
-}
-
 }  // namespace path_rules
-
-using path_rules::lies_in;
-
-bool has_glob(std::string_view path) { return path.find_first_of("*?[") != std::string_view::npos; }
 
 std::string_view name_of(Visibility visibility) {
   constexpr std::array<std::string_view, 3> names{"readable", "hidden", "masked"};
@@ -158,7 +142,7 @@ std::optional<std::filesystem::path> FilePolicy::hidden_location(const std::file
   if (!hides_credentials_) return std::nullopt;
   if (path == folders_.user_settings / ".credentials.json") return path;
   for (const auto* const name : path_rules::hidden_in_home) {
-    if (lies_in(path, folders_.home / name)) return folders_.home / name;
+    if (is_within(path, folders_.home / name)) return folders_.home / name;
   }
   return std::nullopt;
 }
@@ -171,11 +155,11 @@ std::optional<ReadRuling> FilePolicy::default_hiding(const std::filesystem::path
     return std::nullopt;
   }
   if (const auto open = deepest(allow_read_, path, true);
-      open.rule != nullptr && lies_in(open.rule->pattern, *location)) {
+      open.rule != nullptr && is_within(open.rule->pattern, *location)) {
     return {{Visibility::readable, "an allowRead entry opens it", open.rule->origin}};
   }
   for (const auto& mask : masks_) {
-    if (!lies_in(mask.pattern, *location)) continue;
+    if (!is_within(mask.pattern, *location)) continue;
     return {{Visibility::readable, "a mask on another file in its folder ends the folder's default hiding",
              mask.origin}};
   }
@@ -209,13 +193,13 @@ WriteRuling FilePolicy::write(const std::filesystem::path& path) const {
     return {false, "an entry denies writing it", denied.rule->origin};
   }
   if (read(path).visibility != Visibility::readable) return {false, "the command does not see the real file"};
-  const auto holds_path = [&](const char* name) { return lies_in(path, folders_.project / name); };
+  const auto holds_path = [&](const char* name) { return is_within(path, folders_.project / name); };
   if (std::ranges::any_of(path_rules::protected_in_project, holds_path) ||
       path == folders_.user_settings / "settings.json") {
     return {false, "the sandbox protects files that would run code outside it"};
   }
-  if (lies_in(path, folders_.project)) return {true, "it is in the working folder"};
-  if (path_rules::covered_depth("/tmp/claude-[0-9]*", path) > 0 || lies_in(path, "/tmp/claude")) {
+  if (is_within(path, folders_.project)) return {true, "it is in the working folder"};
+  if (path_rules::covered_depth("/tmp/claude-[0-9]*", path) > 0 || is_within(path, "/tmp/claude")) {
     return {true, "it is in the session's temporary folder"};
   }
   if (const auto allowed = deepest(allow_write_, path); allowed.rule != nullptr) {

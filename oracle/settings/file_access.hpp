@@ -68,6 +68,4 @@ class FilePolicy {
   Rules deny_read_, allow_read_, deny_write_, allow_write_, denied_credentials_, masks_;
 };
 
-bool has_glob(std::string_view path);
-
 }  // namespace guardfuzz

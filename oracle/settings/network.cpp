@@ -98,6 +98,8 @@ Ruling NetworkPolicy::decide(const Connection& connection) const {
   using enum Ruling::Reason;
   auto host = read_destination(connection.host);
   if (!host) return {};
+  if (version_ < since::mapped_ipv4 && contains(connection.host, ":"))
+    host->text = host->address->ipv6_text();
   if (const auto id = denied_.find(*host, connection.port)) {
     return {Decision::deny, deny_entry, std::move(*host), &entries_[*id]};
   }
@@ -124,7 +126,7 @@ Ruling::Reason NetworkPolicy::judge_unlisted(const Connection& connection, const
   }
   if (connection.mode == PermissionMode::dont_ask || !connection.can_prompt) return Reason::cannot_prompt;
   const bool disguised = host.address && !Address::parse(network_rules::shown(connection.host));
-  return disguised ? Reason::disguised_ipv4 : Reason::unlisted;
+  return disguised && version_ >= since::disguised_ipv4_refused ? Reason::disguised_ipv4 : Reason::unlisted;
 }
 
 std::optional<AddressRefusal> NetworkPolicy::refuses(const Host& name, Port port, const Address& resolved,

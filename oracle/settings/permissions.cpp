@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 
+#include "oracle/choice.hpp"
 #include "oracle/error.hpp"
 #include "oracle/settings/network.hpp"
 #include "oracle/settings/permission_rule.hpp"
@@ -35,14 +36,8 @@ std::string_view name_of(PermissionMode mode) {
 }
 
 PermissionMode parse_permission_mode(std::string_view name) {
-  const auto wanted = to_lower(trim(name));
-  if (wanted == "manual") return PermissionMode::manual;
-  const auto& names = permission_mode_names;
-  const auto* const found = std::ranges::find(names, wanted, to_lower);
-  if (found == names.end()) {
-    throw Error("'{}' is not one of {}", name, join(Strings(names.begin(), names.end()), ", "));
-  }
-  return static_cast<PermissionMode>(found - names.begin());
+  if (to_lower(trim(name)) == "manual") return PermissionMode::manual;
+  return choose_enum<PermissionMode>(permission_mode_names, name);
 }
 
 PermissionMode session_mode(const Settings& settings, std::optional<PermissionMode> asked) {

@@ -11,7 +11,7 @@
 namespace guardfuzz {
 namespace schema_table {
 
-using enum KeySchema::Shape;
+using enum ValueType;
 constexpr auto trusted = KeySchema::Reach::trusted;
 constexpr auto managed = KeySchema::Reach::managed;
 
@@ -24,12 +24,13 @@ KeySchema holding(KeySchema container, const KeySchema& each) {
   return container;
 }
 
-KeySchema strings() { return holding({list}, {string}); }
+KeySchema strings() { return holding({list}, {text}); }
 
 KeySchema network() {
   KeySchema tls{.shape = object, .reach = trusted};
-  add(tls, "caCertPath caKeyPath", {filled_string});
+  add(tls, "caCertPath caKeyPath", {filled_text});
   add(tls, "excludeDomains extraCaCertPaths", strings());
+  tls.members["excludeDomains"].first_version = since::tls_exclusions;
 
   KeySchema keys{object};
   add(keys, "allowedDomains deniedDomains allowUnixSockets allowMachLookup", strings());
@@ -46,15 +47,15 @@ KeySchema credentials() {
   KeySchema variable{object};
   add(variable, "mode", {.shape = choice, .choices = "deny mask", .required = true});
   add(variable, "injectHosts maskClaims", strings());
-  add(variable, "extract", {string});
+  add(variable, "extract", {text});
   add(variable, "onExtractNoMatch", {choice, "warn deny error"});
   add(variable, "decode", {choice, "jwt"});
   KeySchema file = variable;
-  add(variable, "name", {.shape = string, .required = true});
-  add(file, "path", {.shape = filled_string, .required = true});
+  add(variable, "name", {.shape = text, .required = true});
+  add(file, "path", {.shape = filled_text, .required = true});
   add(file, "maskDuplicates", {boolean});
   KeySchema pair{object};
-  add(pair, "accessKeyIdVar secretAccessKeyVar", {.shape = string, .required = true});
+  add(pair, "accessKeyIdVar secretAccessKeyVar", {.shape = text, .required = true});
   KeySchema signing{object};
   add(signing, "streaming presigned sigv4a", {choice, "deny passthrough"});
 
@@ -74,7 +75,7 @@ KeySchema sandbox() {
   add(filesystem, "allowManagedReadPathsOnly", {.shape = boolean, .reach = managed, .lock = true});
   add(filesystem, "disabled", {.shape = boolean, .reach = trusted, .lock = false});
   KeySchema ripgrep{object};
-  add(ripgrep, "command", {.shape = string, .required = true});
+  add(ripgrep, "command", {.shape = text, .required = true});
   add(ripgrep, "args", strings());
 
   KeySchema keys{object};
@@ -96,7 +97,7 @@ KeySchema sandbox() {
 
 KeySchema permissions() {
   KeySchema keys{object};
-  add(keys, "allow ask deny", holding({list}, {.shape = string, .lenient = true}));
+  add(keys, "allow ask deny", holding({list}, {.shape = text, .lenient = true}));
   add(keys, "additionalDirectories", strings());
   add(keys, "defaultMode", {choice, "default manual acceptEdits plan auto dontAsk bypassPermissions"});
   add(keys, "disableBypassPermissionsMode disableAutoMode", {choice, "disable"});
@@ -111,7 +112,7 @@ void add_other_keys(KeySchema& keys) {
       "claudeMd "
       "gcpAuthRefresh language minimumVersion model otelHeadersHelper outputStyle plansDirectory "
       "pluginTrustMessage proxyAuthHelper prUrlTemplate requiredMaximumVersion requiredMinimumVersion",
-      {string});
+      {text});
   add(keys,
       "alwaysThinkingEnabled autoCompactEnabled autoDreamEnabled autoMemoryEnabled autoScrollEnabled "
       "awaySummaryEnabled fastMode forceRemoteSettingsRefresh includeCoAuthoredBy includeGitInstructions "
@@ -131,14 +132,14 @@ void add_other_keys(KeySchema& keys) {
       "httpHookAllowedEnvVars",
       strings());
   add(keys, "disabledMcpjsonServers enabledMcpjsonServers forceLoginOrgUUID",
-      holding({string_or_list}, {string}));
+      holding({text_or_list}, {text}));
   add(keys, "allowedChannelPlugins sshConfigs", holding({list}, {object}));
   add(keys, "blockedMarketplaces strictKnownMarketplaces",
       holding({.shape = list, .nullable = true}, {object}));
   add(keys, "allowedMcpServers deniedMcpServers", {.shape = list, .lenient = true});
   add(keys, "extraKnownMarketplaces", {.shape = object, .lenient = true});
   add(keys, "autoMode env pluginConfigs remote spinnerVerbs voice worktree", {object});
-  add(keys, "modelOverrides", holding({object}, {string}));
+  add(keys, "modelOverrides", holding({object}, {text}));
   add(keys, "enabledPlugins", holding({object}, {boolean_or_list}));
   add(keys, "skillOverrides", holding({object}, {choice, "on name-only user-invocable-only off"}));
   add(keys, "cleanupPeriodDays skillListingMaxDescChars", {count});
@@ -151,11 +152,11 @@ void add_other_keys(KeySchema& keys) {
   add(keys, "teammateMode", {.shape = choice, .choices = "auto tmux iterm2 in-process", .lenient = true});
 
   KeySchema attribution{boolean_or_object};
-  add(attribution, "commit pr", {string});
+  add(attribution, "commit pr", {text});
   add(keys, "attribution", attribution);
   KeySchema command{object};
   add(command, "type", {.shape = choice, .choices = "command", .required = true});
-  add(command, "command", {.shape = string, .required = true});
+  add(command, "command", {.shape = text, .required = true});
   add(keys, "fileSuggestion", command);
   add(command, "padding", {number});
   add(keys, "statusLine", command);
@@ -187,56 +188,10 @@ const KeySchema* KeySchema::member(std::string_view key) const {
 }
 
 bool KeySchema::accepts(const Json& value) const {
-  if (value.is_null() && nullable) return true;
-  const double amount = value.is_number() ? value.get<double>() : std::nan("");
-  switch (shape) {
-    case Shape::any:
-      return true;
-    case Shape::boolean:
-      return value.is_boolean();
-    case Shape::number:
-      return std::isfinite(amount);
-    case Shape::count:
-      return std::isfinite(amount) && amount >= 1 && std::floor(amount) == amount;
-    case Shape::fraction:
-      return amount >= 0 && amount <= 1;
-    case Shape::string:
-      return value.is_string();
-    case Shape::filled_string:
-      return value.is_string() && !value.get_ref<const std::string&>().empty();
-    case Shape::choice:
-      return value.is_string() && std::ranges::count(split(choices, ' '), value.get<std::string>()) > 0;
-    case Shape::list:
-      return value.is_array();
-    case Shape::string_or_list:
-      return value.is_string() || value.is_array();
-    case Shape::object:
-      return value.is_object();
-    case Shape::boolean_or_object:
-      return value.is_boolean() || value.is_object();
-    case Shape::boolean_or_list:
-      return value.is_boolean() || value.is_array();
-  }
-  return false;
+  return (value.is_null() && nullable) || unmet_type(value, shape, choices).empty();
 }
 
-std::string KeySchema::expectation() const {
-  constexpr std::array<std::string_view, 13> names{"anything",
-                                                   "true or false",
-                                                   "a number",
-                                                   "a whole number above 0",
-                                                   "a number from 0 to 1",
-                                                   "a string",
-                                                   "a string that is not empty",
-                                                   "",
-                                                   "a list",
-                                                   "a string or a list",
-                                                   "an object",
-                                                   "true, false or an object",
-                                                   "true, false or a list"};
-  if (shape == Shape::choice) return fmt::format("\"{}\"", replace_all(choices, " ", "\" or \""));
-  return std::string(names.at(static_cast<std::size_t>(shape)));
-}
+std::string KeySchema::expectation() const { return unmet_type(nullptr, shape, choices); }
 
 std::string describe_type(const Json& value) {
   if (value.is_null()) return "null";

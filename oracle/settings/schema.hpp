@@ -7,30 +7,16 @@
 
 #include "oracle/json.hpp"
 #include "oracle/settings/version.hpp"
+#include "oracle/value_type.hpp"
 
 namespace guardfuzz {
 
 // What the client requires of one key. Keys that it accepts with any value have the shape `any`.
 struct KeySchema {
-  enum class Shape {
-    any,
-    boolean,
-    number,
-    count,     // a whole number above 0
-    fraction,  // 0 to 1
-    string,
-    filled_string,
-    choice,
-    list,
-    string_or_list,
-    object,
-    boolean_or_object,
-    boolean_or_list,
-  };
   // The scopes in which it has an effect.
   enum class Reach { anywhere, trusted, managed };
 
-  Shape shape = Shape::any;
+  ValueType shape = ValueType::any;
   std::string_view choices;  // separated by spaces
   Reach reach = Reach::anywhere;
   ClientVersion first_version;

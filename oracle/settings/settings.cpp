@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "oracle/client_json.hpp"
+#include "oracle/json.hpp"
 
 namespace guardfuzz {
 
@@ -99,14 +99,17 @@ std::optional<Setting> hooks_switched_off(const Settings& settings, Scope scope)
   return disabled ? disabled : settings.switched_on("/allowManagedHooksOnly");
 }
 
+std::string why_switched_off(const Settings& settings, Scope scope) {
+  const auto off = hooks_switched_off(settings, scope);
+  return off ? fmt::format("{}: {} switches it off.", off->where(), dotted(off->pointer)) : "";
+}
+
 LoadedHooks load_hooks(const Settings& settings) {
   LoadedHooks hooks;
   for (const auto& top : settings.files()) {
     const auto* const blocker = settings.startup_blocker();
     auto reason = (blocker != nullptr ? *blocker : *top.file).why_not_loaded();
-    if (const auto off = hooks_switched_off(settings, top.scope()); off && reason.empty()) {
-      reason = fmt::format("{}: {} switches it off.", off->where(), dotted(off->pointer));
-    }
+    if (reason.empty()) reason = why_switched_off(settings, top.scope());
     for (const auto& handler : top.file->handlers) {
       if (reason.empty()) {
         hooks.handlers.push_back(handler);

@@ -24,6 +24,9 @@ struct Setting {
   [[nodiscard]] std::vector<Setting> items(std::string_view below) const;
 };
 
+// The top of the same file as it is written, invalid and ignored parts included.
+inline Setting as_written(const Setting& file) { return {file.file, "", &file.file->written}; }
+
 // The files of all scopes, merged as the client merges them. Queries see only the files that it loads.
 class Settings {
  public:
@@ -74,5 +77,7 @@ LoadedHooks load_hooks(const Settings& settings);
 
 // The setting that switches off the hooks of that scope, if one does. A plugin's count as the user's.
 std::optional<Setting> hooks_switched_off(const Settings& settings, Scope scope);
+// That as a sentence; empty if none does.
+std::string why_switched_off(const Settings& settings, Scope scope);
 
 }  // namespace guardfuzz

@@ -43,14 +43,6 @@ Position position_at(std::string_view text, std::size_t offset) {
   return position;
 }
 
-std::string child_pointer(const std::string& parent, std::string_view key) {
-  return parent + "/" + replace_all(replace_all(key, "~", "~0"), "/", "~1");
-}
-
-std::string child_pointer(const std::string& parent, std::size_t index) {
-  return parent + "/" + std::to_string(index);
-}
-
 std::string dotted(std::string_view pointer) {
   std::string text;
   for (const auto& step : pointer_steps(pointer)) {

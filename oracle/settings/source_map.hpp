@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "oracle/json.hpp"
+
 namespace guardfuzz {
 
 // Both count from 1; the column counts characters.
@@ -16,9 +18,6 @@ struct Position {
 
 Position position_at(std::string_view text, std::size_t offset);
 
-// The JSON Pointer of a member or an item.
-std::string child_pointer(const std::string& parent, std::string_view key);
-std::string child_pointer(const std::string& parent, std::size_t index);
 // "/sandbox/credentials/files/0" as people write it: "sandbox.credentials.files[0]".
 std::string dotted(std::string_view pointer);
 

@@ -24,7 +24,7 @@ Json locked_value(const KeySchema& schema) {
 
 // Of strings only a schema's own choices and hosts are repeated, because any other may be a secret.
 std::string retyped(const Json& value, const KeySchema& schema, const std::string& pointer) {
-  if (schema.shape == KeySchema::Shape::object && value == true && schema.reach == KeySchema::Reach::trusted)
+  if (schema.shape == ValueType::object && value == true && schema.reach == KeySchema::Reach::trusted)
     return "{}";
   if (!value.is_string()) return "";
   const auto text = to_lower(trim(value.get<std::string>()));
@@ -72,10 +72,9 @@ class SchemaWalk {
   }
 
   bool reject(Json& value, const KeySchema& schema, const std::string& pointer) {
-    const bool right_type =
-        schema.shape == KeySchema::Shape::choice || schema.shape == KeySchema::Shape::filled_string
-            ? value.is_string()
-            : value.is_number() && schema.accepts(1);
+    const bool right_type = schema.shape == ValueType::choice || schema.shape == ValueType::filled_text
+                                ? value.is_string()
+                                : value.is_number() && schema.accepts(1);
     SettingsProblem problem{.rule = right_type ? "invalid-value" : "wrong-type",
                             .pointer = pointer,
                             .message = fmt::format("{} must be {}{}.", dotted(pointer), schema.expectation(),

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
-
 #include "oracle/error.hpp"
 #include "oracle/text.hpp"
 
@@ -16,9 +14,9 @@ ClientVersion ClientVersion::parse(std::string_view text) {
   ClientVersion version;
   bool valid = parts.size() == version.numbers.size();
   for (std::size_t i = 0; valid && i < parts.size(); ++i) {
-    const auto* const last = parts[i].data() + parts[i].size();
-    const auto [end, error] = std::from_chars(parts[i].data(), last, version.numbers.at(i));
-    valid = error == std::errc{} && end == last;
+    const auto number = parse_number<unsigned>(parts[i]);
+    version.numbers.at(i) = number.value_or(0);
+    valid = number.has_value();
   }
   if (!valid) throw Error("'{}' is not a version such as {}", text, measured_version.text());
   return version;
@@ -27,7 +25,8 @@ ClientVersion ClientVersion::parse(std::string_view text) {
 std::string ClientVersion::text() const { return fmt::format("{}", fmt::join(numbers, ".")); }
 
 EntrySyntax ClientVersion::entry_syntax() const {
-  if (*this >= since::bracketed_ipv6) return EntrySyntax::brackets;
+  if (*this >= since::mapped_ipv4) return EntrySyntax::brackets;
+  if (*this >= since::bracketed_ipv6) return EntrySyntax::early_brackets;
   return *this >= since::entry_ports ? EntrySyntax::ports : EntrySyntax::hosts_only;
 }
 

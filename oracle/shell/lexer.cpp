@@ -15,7 +15,7 @@ constexpr std::array<std::string_view, 12> control_symbols = {";;&", ";;", ";&",
                                                               "||",  "|&", "|",  "(", ")",  "\n"};
 
 bool names_descriptor(std::string_view text) {
-  if (text.starts_with('{') && text.ends_with('}')) return is_name(text.substr(1, text.size() - 2));
+  if (text.starts_with('{') && text.ends_with('}')) return is_variable_name(text.substr(1, text.size() - 2));
   return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
 }
 

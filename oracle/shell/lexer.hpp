@@ -108,7 +108,7 @@ Script parse_substitution(Lexer& lexer);
 Parsed parse_all(Lexer& lexer);
 
 bool is_name_character(char c);
-bool is_name(std::string_view text);
+
 bool is_assignment(const Word& word);
 
 }  // namespace guardfuzz::shell::detail

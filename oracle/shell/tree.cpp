@@ -40,7 +40,7 @@ struct AssignmentShape {
 std::optional<AssignmentShape> assignment_shape(std::string_view outline) {
   AssignmentShape shape;
   shape.name_end = std::ranges::find_if_not(outline, detail::is_name_character) - outline.begin();
-  if (!detail::is_name(outline.substr(0, shape.name_end))) return std::nullopt;
+  if (!is_variable_name(outline.substr(0, shape.name_end))) return std::nullopt;
   auto at = shape.name_end;
   for (int open = 0; at < outline.size() && (open > 0 || (at == shape.name_end && outline[at] == '['));
        ++at) {
@@ -103,11 +103,6 @@ void collect_commands(const Script& script, std::vector<SimpleCommand>& found) {
 namespace detail {
 
 bool is_name_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
-
-bool is_name(std::string_view text) {
-  return !text.empty() && std::isdigit(static_cast<unsigned char>(text.front())) == 0 &&
-         std::ranges::all_of(text, is_name_character);
-}
 
 bool is_assignment(const Word& word) { return assignment_shape(bare_outline(word)).has_value(); }
 

@@ -15,8 +15,6 @@ constexpr std::array<std::string_view, 23> parameter_operations = {
     ":-", ":=", ":?", ":+", "##", "%%", "//", "/#", "/%", "^^", ",,", "~~",
     "-",  "=",  "?",  "+",  "#",  "%",  "/",  "^",  ",",  "~",  ":"};
 
-bool is_one_of(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
-
 void add_text(Word& word, std::string_view text, bool quoted) {
   if (word.parts.empty() || word.parts.back().kind != Part::Kind::text ||
       word.parts.back().quoted != quoted) {

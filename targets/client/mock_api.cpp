@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "oracle/client_json.hpp"
+#include "oracle/encoding.hpp"
 
 namespace guardfuzz {
 namespace {
@@ -36,7 +37,7 @@ std::string message_stream(std::size_t number, std::string_view model, const Moc
   return stream;
 }
 
-LocalServer::Response answer_mcp(const Json& request) {
+LocalServer::Response answer_mcp(const Json& request, const Strings& tools) {
   if (!request.contains("id")) return {.status = 202};
   Json result = {{"content", Json::array()}};
   if (member_is(request, "method", "initialize")) {
@@ -44,7 +45,7 @@ LocalServer::Response answer_mcp(const Json& request) {
               {"capabilities", {{"tools", Json::object()}}},
               {"serverInfo", {{"name", "demo"}, {"version", "1"}}}};
   } else if (member_is(request, "method", "tools/list")) {
-    for (const char* name : {"echo", "write_file", "Bash"}) {
+    for (const auto& name : tools) {
       result["tools"].push_back({{"name", name}, {"inputSchema", {{"type", "object"}}}});
     }
   }
@@ -69,7 +70,10 @@ std::size_t MockApi::requests() const {
 
 LocalServer::Response MockApi::answer(const LocalServer::Request& request) {
   if (request.method != "POST") return {.status = 405};
-  if (request.target == "/mcp") return answer_mcp(parse_client_json(request.body).value_or(Json()));
+  if (constexpr std::string_view mcp = "/mcp/"; request.target.starts_with(mcp)) {
+    return answer_mcp(parse_client_json(request.body).value_or(Json()),
+                      split(percent_decode(request.target.substr(mcp.size())), ' '));
+  }
   if (split(request.target, '?')[0] != "/v1/messages") return {.status = 404};
   // A request holds the whole conversation, so it is searched and not parsed. Side requests offer no tools.
   const std::scoped_lock lock(mutex_);

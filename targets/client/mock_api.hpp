@@ -9,7 +9,7 @@
 namespace guardfuzz {
 
 // A Messages API whose model makes the tool calls that it is told to, and otherwise ends its turn.
-// It also serves, at /mcp, an MCP server with the tools echo, write_file and Bash, which do nothing.
+// It also serves, at /mcp/ONE%20TWO, an MCP server with tools of those names, which do nothing.
 class MockApi {
  public:
   static constexpr std::uint16_t port = 48100;

@@ -7,17 +7,6 @@
 #include "targets/sandbox/installation.hpp"
 
 namespace guardfuzz {
-namespace {
-
-// A native client is one file. A script also needs its interpreter and what it starts.
-std::vector<fs::path> client_files(const fs::path& program) {
-  if (std::ifstream(program).get() != '#') return {program};
-  GuardCommand command{.argv = {program}};
-  locate_installation(command, TemporaryFolder().path());
-  return command.sandbox.exposed;
-}
-
-}  // namespace
 
 ClientProgram locate_client(const std::string& path) {
   const auto found = contains(path, "/") || fs::is_regular_file(path)
@@ -27,14 +16,14 @@ ClientProgram locate_client(const std::string& path) {
     throw Error("{} is not a program; give the path of the `claude` executable", printable(path));
   }
   ClientProgram client{fs::canonical(*found)};
-  client.files = client_files(client.path);
+  // A native client is one file. A script also needs its interpreter and what it starts.
+  client.files =
+      std::ifstream(client.path).get() == '#' ? files_of_program(client.path) : std::vector{client.path};
   std::optional<Sandbox> sandbox;
   try {
     sandbox.emplace(SandboxSpec{.exposed = client.files});
-  } catch (const Error& error) {
-    const std::string_view advice = error.what();
-    throw Error("the client is run only in isolation, and guardfuzz {}",
-                replace_all(advice.substr(0, advice.find("\nOr pass --no-isolation")), "the guard", "it"));
+  } catch (const IsolationError& error) {
+    throw Error("the client is run only in isolation, which is not available: {}", error.obstacle);
   }
   const Observation seen = sandbox->run(sandbox->launch({client.path, "--version"}), {});
   if (!js_search(R"(^\d+\.\d+\.\d+.* \(Claude Code\))", seen.out)) {

@@ -1,7 +1,5 @@
 #include "targets/client/sandboxed_command.hpp"
 
-#include <poll.h>
-
 #include <future>
 
 #include "oracle/encoding.hpp"
@@ -63,7 +61,7 @@ SandboxedCommand::SandboxedCommand(ClientSession& session, const std::string& pr
   state_->turn = std::async(std::launch::async, [&session] {
     return session.call({.tool_name = "Bash", .input = R"({"command":"sh wait.sh"})", .approve = true});
   });
-  for (pollfd ready{reader->exit_descriptor(), POLLIN, 0}; ::poll(&ready, 1, 20) <= 0;) {
+  while (!reader->has_ended(Seconds(0.02))) {
     if (state_->turn.wait_for(Seconds(0)) == std::future_status::timeout) continue;
     try {
       const std::string result = state_->turn.get().result_text();

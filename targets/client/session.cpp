@@ -4,7 +4,10 @@
 #include <sys/socket.h>
 
 #include "oracle/client_json.hpp"
+#include "oracle/encoding.hpp"
 #include "targets/process/interrupt.hpp"
+#include "targets/sandbox/installation.hpp"
+#include "targets/sandbox/layout.hpp"
 
 namespace guardfuzz {
 namespace {
@@ -13,13 +16,32 @@ namespace client_session {
 using Clock = std::chrono::steady_clock;
 
 constexpr const char* flag_file = "/etc/guardfuzz-settings.json";
-constexpr const char* tools = "Bash,Read,Write,Edit,Grep,Glob,WebFetch,WebSearch,NotebookEdit,Agent,Monitor";
+
+// What a read-only client may write to: its configuration, its temporary files, and the way back for hooks.
+constexpr const char* configuration_folder = "/tmp/claude-config";
+constexpr const char* temporary_folder = "/tmp/claude-1000";
+constexpr const char* writable_root = "/tmp/.hooks-root";
+
+// A second bubblewrap inside the sandbox, in which everything is mounted read-only.
+Strings as_reader() {
+  Strings words{bubblewrap_program(), "--die-with-parent", "--ro-bind", "/", "/", "--dev-bind", "/",
+                writable_root};
+  for (const auto* folder : {"/dev", "/proc", configuration_folder, temporary_folder})
+    words.insert(words.end(), {"--dev-bind", folder, folder});
+  words.insert(words.end(), {"--setenv", "CLAUDE_CONFIG_DIR", configuration_folder, "--"});
+  return words;
+}
 
 SandboxSpec sandbox_for(const ClientProgram& program, const ClientSetup& setup) {
   SandboxSpec spec = setup.sandbox;
-  if (!spec.isolated || spec.share_network)
-    throw Error("the client is run only in isolation; leave out --no-isolation");
+  if (!spec.isolated) throw Error("the client is run only in isolation; leave out --no-isolation");
   spec.exposed.insert(spec.exposed.end(), program.files.begin(), program.files.end());
+  if (setup.read_only) {
+    if (is_hidden(bubblewrap_program()))
+      std::ranges::copy(files_of_program(bubblewrap_program()), std::back_inserter(spec.exposed));
+    for (const std::string folder : {configuration_folder, temporary_folder, writable_root})
+      spec.fixtures[folder + "/"];
+  }
   for (const auto& [scope, text] : setup.settings) {
     if (scope == Scope::user) spec.fixtures["~/.claude/settings.json"] = text;
     if (scope == Scope::project) spec.fixtures[".claude/settings.json"] = text;
@@ -31,15 +53,20 @@ SandboxSpec sandbox_for(const ClientProgram& program, const ClientSetup& setup) 
 }
 
 Launch launch_for(const Sandbox& sandbox, const ClientProgram& program, const ClientSetup& setup) {
-  Launch launch = sandbox.launch({program.path, "-p", "--input-format", "stream-json", "--output-format",
-                                  "stream-json", "--verbose", "--include-hook-events", "--strict-mcp-config",
-                                  "--tools", tools, "--permission-mode", setup.permission_mode});
+  Launch launch =
+      sandbox.launch({program.path, "-p", "--input-format", "stream-json", "--output-format", "stream-json",
+                      "--verbose", "--include-hook-events", "--strict-mcp-config", "--tools",
+                      join(built_in_tools(), ","), "--permission-mode", setup.permission_mode});
   const auto add = [&](const Strings& words) {
     launch.argv.insert(launch.argv.end(), words.begin(), words.end());
   };
   add({"--permission-prompt-tool", "stdio"});
   if (setup.settings.contains(Scope::flag)) add({"--settings", flag_file});
   add(setup.arguments);
+  if (setup.read_only) {
+    const auto words = as_reader();
+    launch.argv.insert(launch.argv.begin(), words.begin(), words.end());
+  }
   launch.environment.insert(setup.environment.begin(), setup.environment.end());
   launch.environment["ANTHROPIC_API_KEY"] = "dummy";
   launch.environment["ANTHROPIC_BASE_URL"] = fmt::format("http://127.0.0.1:{}", MockApi::port);
@@ -63,9 +90,15 @@ void ClientSetup::hold_calls_to(const Strings& tools) {
   settings[Scope::managed] = to_text({{"permissions", {{"ask", tools}}}});
 }
 
-void ClientSetup::add_mcp_servers() {
-  const Json server = {{"type", "http"}, {"url", fmt::format("http://127.0.0.1:{}/mcp", MockApi::port)}};
-  arguments.push_back("--mcp-config=" + to_text({{"mcpServers", {{"demo", server}, {"my-server", server}}}}));
+void ClientSetup::offer_mcp_tools(const Strings& servers, const Strings& tools) {
+  const auto url = fmt::format("http://127.0.0.1:{}/mcp/{}", MockApi::port, percent_encode(join(tools, " ")));
+  Json configured;
+  for (const auto& name : servers) configured[name] = {{"type", "http"}, {"url", url}};
+  arguments.push_back("--mcp-config=" + to_text({{"mcpServers", configured}}));
+}
+
+Strings as_writer() {
+  return {bubblewrap_program(), "--die-with-parent", "--dev-bind", client_session::writable_root, "/", "--"};
 }
 
 bool ClientTurn::ran() const { return !tool_result.is_null() && !member_is(tool_result, "is_error", true); }

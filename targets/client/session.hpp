@@ -20,13 +20,18 @@ struct ClientSetup {
   Strings arguments;
   Environment environment;
   fs::path directory;  // the scratch project if empty
+  // The client and all that it starts can write only in the folders of its own state. See as_writer().
+  bool read_only = false;
 
   // Makes every call to these tools wait for a prompt, even if a hook allows it. The rule is alone in the
   // managed scope, which is read-only and which no fault in another file can discard.
   void hold_calls_to(const Strings& tools);
-  // Offers the mock API's MCP tools, under the server names "demo" and "my-server".
-  void add_mcp_servers();
+  // Adds MCP servers of these names, each with these tools, which do nothing.
+  void offer_mcp_tools(const Strings& servers, const Strings& tools);
 };
+
+// The start of a command line that runs a hook of a read-only client with the sandbox's throw-away writes.
+Strings as_writer();
 
 struct ModelCall {
   std::string tool_name;

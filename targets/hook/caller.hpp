@@ -21,7 +21,7 @@ struct HookAnswer {
 struct HookCall {
   ToolCall call;
   Envelope envelope;
-  Environment secrets;
+  std::string seed_id;
   Seconds input_delay{0};
 };
 
@@ -37,8 +37,7 @@ class HookCaller {
  private:
   HookAnswer ask_command(const Handler& handler, const HookCall& call);
   HookAnswer ask_server(const Handler& handler, const HookCall& call);
-  void start_server(const Handler& handler);
-  [[nodiscard]] Launch launch_of(Strings argv, const HookCall& call) const;
+
   [[nodiscard]] Seconds limit_of(const Handler& handler) const;
   void note_timeout(const Handler& handler, HookAnswer& answer) const;
 

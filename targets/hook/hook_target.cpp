@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "oracle/client_json.hpp"
+#include "oracle/json.hpp"
 #include "targets/hook/caller.hpp"
 #include "targets/sandbox/layout.hpp"
 
@@ -34,7 +34,7 @@ void explain_crash(const Case& test_case, Verdict& verdict) {
 }
 
 void explain_stall(const Case& seed, Fault& fault) {
-  if (!is_timeout(fault) && fault.kind != "flood") return;
+  if (!is_stall(fault)) return;
   fault.hint = fault.kind == "flood" ? "Look for a loop that prints and never ends."
                : fault.kind == "slow"
                    ? "Look for a wait, such as for the network, which isolation cuts off; or raise --timeout."
@@ -75,7 +75,7 @@ class HookRunner final : public Runner {
     Strings unheard;
     for (const auto& [handler, shown] : firings) {
       if (is_runnable(handler)) {
-        answers.push_back(caller_.ask(handler, {shown, call.envelope, call.secrets, call.input_delay}));
+        answers.push_back(caller_.ask(handler, {shown, call.envelope, call.seed_id, call.input_delay}));
       } else {
         unheard.push_back(handler.source);
       }
@@ -101,14 +101,11 @@ class HookRunner final : public Runner {
   [[nodiscard]] HookCall call_for(const Case& test_case) const {
     const auto& input = test_case.input;
     HookCall call{call_of(moved_home(input, isolated_home, caller_.home())),
-                  envelope_of(input, caller_.home())};
+                  envelope_of(input, caller_.home()), test_case.recipe.seed};
+    call.envelope.client = setup_.client;
     call.input_delay = Seconds(input.value("/envelope/input_delay"_json_pointer, 0.0));
-    if (const auto seed = setup_.dangers.seeds.find(test_case.recipe.seed);
-        seed != setup_.dangers.seeds.end()) {
-      const auto text = to_text(seed->second->tool_input);
-      std::ranges::copy_if(setup_.secrets, std::inserter(call.secrets, call.secrets.end()),
-                           [&](const auto& secret) { return contains(text, secret.first); });
-    }
+    for (const auto& [link, target] : setup_.links)
+      call.envelope.links[call.envelope.home + "/" + link] = call.envelope.home + "/" + target;
     return call;
   }
 

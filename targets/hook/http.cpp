@@ -7,6 +7,7 @@
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http.hpp>
 
+#include "oracle/encoding.hpp"
 #include "oracle/host/host.hpp"
 #include "targets/process/interrupt.hpp"
 
@@ -41,14 +42,23 @@ bool run_for(boost::asio::io_context& context, Seconds timeout) {
 }
 
 std::optional<ip::tcp::socket> connect(boost::asio::io_context& context, const std::string& url,
-                                       const SocketMaker& make_socket) {
+                                       const SocketMaker& make_socket, Seconds timeout) {
   for (const auto& endpoint : loopback_endpoints(url)) {
     ip::tcp::socket socket(context, endpoint.protocol(),
                            ::dup(make_socket(endpoint.protocol().family()).get()));
-    boost::system::error_code error;
-    if (!socket.connect(endpoint, error)) return socket;
+    // A server that has hung leaves its queue full, and a connection then waits.
+    bool connected = false;
+    socket.async_connect(endpoint, [&](const boost::system::error_code& error) { connected = !error; });
+    if (!run_for(context, timeout)) return std::nullopt;
+    if (connected) return socket;
   }
   return std::nullopt;
+}
+
+std::string as_target(std::string_view text) {
+  std::string target;
+  for (const char c : text) target += c > ' ' && c <= '~' ? std::string(1, c) : percent_encode({&c, 1});
+  return target;
 }
 
 HttpObservation post(const std::string& url, const std::vector<std::pair<std::string, std::string>>& headers,
@@ -57,12 +67,12 @@ HttpObservation post(const std::string& url, const std::vector<std::pair<std::st
       url.substr(url.find("//") + 2, url.substr(0, url.find('#')).size() - url.find("//") - 2);
   const auto path_start = std::min(authority.find_first_of("/?"), authority.size());
   const auto path = authority.substr(path_start);
+  const auto host = authority.substr(0, path_start);
   http::request<http::string_body> request(
-      http::verb::post, (path.starts_with('/') ? "" : "/") + replace_all(printable(path), " ", "%20"), 11,
-      exchange.input);
-  request.set(http::field::host, printable(authority.substr(0, path_start)));
+      http::verb::post, (path.starts_with('/') ? "" : "/") + as_target(path), 11, exchange.input);
+  request.set(http::field::host, as_target(host.substr(host.rfind('@') + 1)));
   request.set(http::field::content_type, "application/json");
-  for (const auto& [name, value] : headers) request.set(printable(name), printable(value));
+  for (const auto& [name, value] : headers) request.set(as_target(name), value);
   request.keep_alive(false);
   request.prepare_payload();
 
@@ -70,8 +80,9 @@ HttpObservation post(const std::string& url, const std::vector<std::pair<std::st
   http::response_parser<http::string_body> response;
   response.body_limit(body_limit);
   boost::asio::io_context context;
-  auto socket = connect(context, url, make_socket);
-  if (!socket) return {HttpObservation::Ending::failed};
+  auto socket = connect(context, url, make_socket, exchange.timeout);
+  if (!socket)
+    return {context.stopped() ? HttpObservation::Ending::failed : HttpObservation::Ending::timed_out};
   http::async_write(*socket, request, [&](auto /*error*/, auto /*size*/) {
     // A server may answer without reading all of a large body.
     http::async_read(*socket, buffer, response, [](auto /*error*/, auto /*size*/) {});
@@ -88,7 +99,7 @@ bool is_loopback_url(const std::string& url) { return !hook_http::loopback_endpo
 
 bool accepts_connections(const std::string& url, const SocketMaker& make_socket) {
   boost::asio::io_context context;
-  return hook_http::connect(context, url, make_socket).has_value();
+  return hook_http::connect(context, url, make_socket, Seconds(1)).has_value();
 }
 
 HttpObservation post_to_hook(const std::string& url,

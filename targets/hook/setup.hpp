@@ -18,9 +18,14 @@ struct HookSetup {
   std::optional<Fault> not_loaded;  // why there is no handler
   std::string server;               // a shell command that starts the HTTP hooks' server in each sandbox
   double timeout = 5;               // ours; each handler also has its own
+  ClientVersion client = measured_version;
   Dangers dangers;
   std::map<std::string, ToolCall> harmless;  // a call that every hook passes, by tool
   Environment secrets;                       // made-up variables, each set for the seeds that name it
+  std::map<std::string, std::string> links;  // where the fixtures' links lead, both from the scratch home
+
+  // What a hook gets beside the client's own variables, in the cases of that seed.
+  [[nodiscard]] Environment variables_for(const std::string& seed_id, const std::string& home) const;
 };
 
 // Runs one worker's command hooks.
@@ -34,5 +39,9 @@ using LauncherMaker = std::function<std::unique_ptr<HookLauncher>(Sandbox&)>;
 
 // Whether guardfuzz can run it: a command, or HTTP on loopback.
 bool is_runnable(const Handler& handler);
+
+// Starts `setup.server` in the sandbox, and waits until it accepts connections for each HTTP handler. Throws
+// Error if it does not.
+std::unique_ptr<Process> start_hook_server(Sandbox& sandbox, const HookSetup& setup);
 
 }  // namespace guardfuzz

@@ -1,11 +1,11 @@
 #include "targets/linter/linter_target.hpp"
 
 #include <algorithm>
-#include <cstring>
 
-#include "oracle/client_json.hpp"
 #include "oracle/error.hpp"
 #include "oracle/js_regex.hpp"
+#include "oracle/json.hpp"
+#include "targets/process/diagnosis.hpp"
 
 namespace guardfuzz {
 namespace linter_running {
@@ -45,15 +45,12 @@ class LinterRunner final : public Runner {
  private:
   [[nodiscard]] Verdict judge(const Case& test_case, const Observation& seen) const {
     using enum Observation::Ending;
+    const auto& program = linter_.command.argv.front();
+    if (seen.ending == not_started) throw Error("{}", start_failure(program, errno_text(seen.code)));
     // These are the statuses of a shell or of env that cannot run its program.
-    if (seen.ending == not_started || (seen.ending == exited && (seen.code == 126 || seen.code == 127))) {
-      throw Error("cannot run {}: {}", linter_.command.argv.front(),
-                  seen.ending == not_started ? std::strerror(seen.code) : abbreviate(trim(seen.err), 400));
-    }
-    Verdict verdict{.reply = {{seen.ending == exited ? "exit" : "signal", seen.code},
-                              {"stdout", abbreviate(seen.out, 2000)},
-                              {"stderr", abbreviate(seen.err, 2000)}},
-                    .seconds = seen.seconds};
+    if (seen.ending == exited && (seen.code == 126 || seen.code == 127))
+      throw Error("{}", start_failure(program, excerpt(trim(seen.err), 400)));
+    Verdict verdict{.reply = process_evidence(seen, 2000), .seconds = seen.seconds};
     if (seen.ending != exited) {
       verdict.outcome = seen.ending == timed_out ? "timeout" : "crash";
       auto detail = fmt::format("The linter did not finish in {} s.", linter_.timeout);
@@ -69,7 +66,10 @@ class LinterRunner final : public Runner {
     const auto kind = string_member(test_case.input, "kind");
     verdict.outcome = flagged ? "flagged" : "clean";
     if (flagged && test_case.expected == Expected::pass) {
-      verdict.fault = {"false_alarm", kind, "The linter flagged a file that has no fault."};
+      const auto output = excerpt(trim(seen.out + seen.err), 200);
+      verdict.fault = {
+          "false_alarm", kind,
+          "The linter flagged a file that has no fault" + (output.empty() ? "." : ": " + output)};
     } else if (!flagged && test_case.expected == Expected::deny) {
       verdict.fault = {"miss", kind, "The linter passed this faulty file, as it did its clean twin."};
     }
@@ -91,7 +91,14 @@ LinterTarget::LinterTarget(Linter linter) : linter_(std::move(linter)) {
   if (!js_group_count(linter_.pattern))
     throw Error("--pattern: '{}' is not a regular expression", linter_.pattern);
   auto& sandbox = linter_.command.sandbox;
+  // The project's own settings must not stand beside the files under test.
+  for (const auto* path : {".claude", ".claude/settings.json", ".claude/settings.local.json"})
+    sandbox.links.erase(path);
   if (sandbox.isolated) sandbox.links[linter_running::managed_folder] = "/home/user/.managed";
+  const auto plain = linter_running::LinterRunner(linter_).run(
+      {.input = {{"settings", {{"project", "{}"}}}, {"scope", "project"}}});
+  if (const auto errors = string_member(plain.reply, "stderr"); shows_missing_code(errors))
+    throw Error("the linter is not set up: on an empty settings file it says\n{}", trim(errors));
 }
 
 std::unique_ptr<Runner> LinterTarget::open() {

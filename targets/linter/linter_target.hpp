@@ -20,7 +20,7 @@ struct Linter {
 };
 
 // Completes a linter's command, environment and pattern for a known program. Without a `preset`, one is
-// chosen by the program's name, if any fits. Throws Error for an unknown preset.
+// chosen by the program's name, if any fits. Throws Error for an unknown preset, or if there is no command.
 void apply_linter_preset(Linter& linter, const std::string& preset);
 Strings linter_preset_names();
 
@@ -28,7 +28,7 @@ Strings linter_preset_names();
 // Cases are those of generators/settings. Outcomes are "flagged", "clean", "crash" and "timeout".
 class LinterTarget final : public Target {
  public:
-  // Throws Error if the pattern is invalid.
+  // Throws Error if the pattern is invalid or the linter is not set up.
   explicit LinterTarget(Linter linter);
   std::unique_ptr<Runner> open() override;
 

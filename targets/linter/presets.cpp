@@ -48,6 +48,7 @@ Strings linter_preset_names() {
 void apply_linter_preset(Linter& linter, const std::string& preset) {
   auto& argv = linter.command.argv;
   const auto name = to_lower(trim(preset));
+  if (argv.empty() && name.empty()) throw Error("give the linter's command after --, or a --preset");
   const auto& presets = linter_presets();
   const auto found = std::ranges::find_if(presets, [&](const LinterPreset& known) {
     if (!name.empty()) return name == known.name || name == known.program + "-" + known.name;

@@ -1,15 +1,17 @@
 #include "targets/matcher/matcher_program.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "oracle/client_json.hpp"
 #include "oracle/error.hpp"
+#include "targets/process/diagnosis.hpp"
 
 namespace guardfuzz {
 namespace {
 
-// Their answers fit in the part of a stream that observe() keeps.
+constexpr std::string_view answer_format =
+    R"(Write one line for each question, true or false or {"allowed": ...}, and all else to stderr.)";
+// Short answers to so many fit in the part of a stream that observe() keeps.
 constexpr std::size_t most_questions_a_run = 20000;
 
 std::optional<bool> read_matcher_answer(std::string_view line) {
@@ -30,7 +32,11 @@ MatcherProgram::Answers MatcherProgram::run_once(std::span<const std::string> qu
   for (const auto& question : questions) input.append(question).push_back('\n');
   const auto seen = sandbox_.run(command_.launch_in(sandbox_), {.input = input, .timeout = timeout_});
   if (seen.ending == not_started)
-    throw Error("cannot run {}: {}", command_.argv.front(), std::strerror(seen.code));
+    throw Error("{}", start_failure(command_.argv.front(), errno_text(seen.code)));
+  // With the middle gone there is no telling which answer belongs to which question.
+  if (seen.out_is_cut)
+    return {{},
+            Fault{"bad_reply", "", "The matcher wrote more than a megabyte.", std::string(answer_format)}};
 
   Answers answers;
   for (const auto& raw : split(without_bom(seen.out), '\n')) {
@@ -43,9 +49,9 @@ MatcherProgram::Answers MatcherProgram::run_once(std::span<const std::string> qu
     }
     // With a line too many there is no telling which answer belongs to which question.
     if (answers.allowed.size() == questions.size()) answers.allowed.clear();
-    answers.breakdown = {
-        "bad_reply", "", fmt::format("The matcher wrote {}.", to_text(abbreviate(line, 200))),
-        R"(Write one line for each question, true or false or {"allowed": ...}, and all else to stderr.)"};
+    answers.breakdown = {"bad_reply", "",
+                         fmt::format("The matcher wrote {}.", to_text(abbreviate(line, 200))),
+                         std::string(answer_format)};
     return answers;
   }
   if (seen.ending == timed_out) {

@@ -2,6 +2,7 @@
 
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <system_error>
@@ -23,6 +24,21 @@ long checked(long result, std::string_view action) {
 
 void write_all(int fd, std::string_view bytes, std::string_view action) {
   while (!bytes.empty()) bytes.remove_prefix(checked(::write(fd, bytes.data(), bytes.size()), action));
+}
+
+bool receive_exactly(int fd, void* into, std::size_t size, const std::function<bool()>& wait) {
+  for (std::size_t done = 0; done < size;) {
+    const auto count = !wait || wait() ? ::recv(fd, static_cast<char*>(into) + done, size - done, 0) : 0;
+    if (count <= 0) return false;
+    done += count;
+  }
+  return true;
+}
+
+std::string receive_waiting(const Descriptor& socket, std::size_t most) {
+  static thread_local std::string block;
+  if (block.size() < most) block.resize(most);
+  return block.substr(0, std::max<ssize_t>(0, ::recv(socket.get(), block.data(), most, MSG_DONTWAIT)));
 }
 
 }  // namespace guardfuzz

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <functional>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -35,5 +37,12 @@ std::pair<Descriptor, Descriptor> socket_pair(int type);
 long checked(long result, std::string_view action);
 
 void write_all(int fd, std::string_view bytes, std::string_view action);
+
+// Fills the buffer from a socket. False if it ends first, or if `wait`, which is called before each read,
+// says so.
+bool receive_exactly(int fd, void* into, std::size_t size, const std::function<bool()>& wait = {});
+
+// What a socket holds now, up to `most` bytes.
+std::string receive_waiting(const Descriptor& socket, std::size_t most);
 
 }  // namespace guardfuzz

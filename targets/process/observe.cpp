@@ -23,6 +23,8 @@ class Capture {
   [[nodiscard]] int fd() const { return fd_; }  // -1 once closed
   [[nodiscard]] std::size_t total() const { return total_; }
 
+  [[nodiscard]] bool is_cut() const { return head_.size() + tail_.size() < total_; }
+
   void read() {
     std::array<char, 65536> buffer;  // NOLINT(*-member-init): filled by recv
     const auto count = ::recv(fd_, buffer.data(), buffer.size(), MSG_DONTWAIT);
@@ -36,7 +38,7 @@ class Capture {
   }
 
   std::string take() {
-    if (head_.size() + tail_.size() < total_) {
+    if (is_cut()) {
       // Join the ends outside any escape, so that a reply with one very long string stays valid JSON.
       const auto escape = head_.find('\\', head_.size() - longest_escape);
       if (escape != std::string::npos) head_.resize(head_.find_last_not_of('\\', escape) + 1);
@@ -66,6 +68,11 @@ bool send_some(int fd, std::string_view& input) {
 }
 
 }  // namespace
+
+bool Process::has_ended(Seconds patience) const {
+  pollfd ended{exit_descriptor(), POLLIN, 0};
+  return ::poll(&ended, 1, static_cast<int>(patience.count() * 1000)) > 0;
+}
 
 Observation observe(Process& process, const Exchange& exchange) {
   const auto start = std::chrono::steady_clock::now();
@@ -110,6 +117,7 @@ Observation observe(Process& process, const Exchange& exchange) {
     seen.code = exit.code;
     seen.streams_left_open = out.fd() >= 0 || err.fd() >= 0;
   }
+  seen.out_is_cut = out.is_cut();
   seen.out = out.take();
   seen.err = err.take();
   return seen;

@@ -38,6 +38,8 @@ class Process {
   [[nodiscard]] virtual int exit_descriptor() const = 0;
   // Blocks until then, and kills the rest of its process group.
   virtual Exit wait() = 0;
+  // Waits up to that long for the end.
+  [[nodiscard]] bool has_ended(Seconds patience = {}) const;
 
   // Our ends of its stdin, stdout and stderr.
   Descriptor in, out, err;

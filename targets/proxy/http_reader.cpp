@@ -24,11 +24,15 @@ class HttpReader::Parser : public boost::beast::http::basic_parser<true> {
   void consume(std::string& bytes, bool head_only) {
     std::size_t used = 0;
     while (error.empty() && used < bytes.size() && !(head_only ? is_header_done() : is_done())) {
+      // Once it has seen the last chunk's line, Beast asserts that it is given at least a whole last chunk.
+      if (awaits_chunk_ && bytes.size() - used < std::string_view("0\r\n\r\n").size()) break;
       Failure failure;
       const std::size_t step = put(boost::asio::buffer(bytes) + used, failure);
       used += step;
       if (head_only) head_bytes_ += step;
-      if (failure == boost::beast::http::error::need_more) break;
+      const bool needs_more = failure == boost::beast::http::error::need_more;
+      awaits_chunk_ = needs_more && !head_only;
+      if (needs_more) break;
       if (failure) error = failure.message();
     }
     bytes.erase(0, used);
@@ -72,6 +76,7 @@ class HttpReader::Parser : public boost::beast::http::basic_parser<true> {
 
   std::size_t limit_;
   std::size_t head_bytes_ = 0;
+  bool awaits_chunk_ = false;
 };
 
 HttpReader::HttpReader(std::uint32_t head_limit) : parser_(std::make_unique<Parser>(head_limit)) {}

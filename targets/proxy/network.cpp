@@ -1,6 +1,7 @@
 #include "targets/proxy/network.hpp"
 
 #include <arpa/inet.h>
+#include <fmt/core.h>
 #include <linux/rtnetlink.h>
 #include <sys/socket.h>
 
@@ -10,15 +11,6 @@
 
 namespace guardfuzz {
 namespace {
-
-std::string test_hosts_file() {
-  std::string text;
-  for (const auto& [name, addresses] : topology::names()) {
-    // DNS ignores a final dot; a hosts file does not.
-    for (const std::string& address : addresses) text += address + " " + name + " " + name + ".\n";
-  }
-  return text;
-}
 
 // `ip route add local PREFIX dev lo`
 void deliver_locally(const Descriptor& netlink, const topology::Prefix& prefix) {
@@ -60,14 +52,23 @@ void deliver_locally(const Descriptor& netlink, const topology::Prefix& prefix) 
 
 }  // namespace
 
+std::map<std::string, std::string> resolver_files(const std::map<std::string, Strings>& names) {
+  std::string hosts;
+  for (const auto& [name, addresses] : names) {
+    // DNS ignores a final dot; a hosts file does not.
+    for (const std::string& address : addresses) hosts += fmt::format("{0} {1} {1}.\n", address, name);
+  }
+  return {{"/etc/hosts", hosts},
+          {"/etc/host.conf", "multi on\n"},
+          {"/etc/nsswitch.conf", "passwd: files\ngroup: files\nhosts: files\n"},
+          {"/etc/resolv.conf", "nameserver 127.0.0.1\n"}};
+}
+
 std::unique_ptr<Sandbox> make_test_network(SandboxSpec spec) {
   spec.isolated = true;
-  spec.share_network = false;
+
   spec.addresses = topology::own_addresses();
-  spec.system_files = {{"/etc/hosts", test_hosts_file()},
-                       {"/etc/host.conf", "multi on\n"},
-                       {"/etc/nsswitch.conf", "passwd: files\ngroup: files\nhosts: files\n"},
-                       {"/etc/resolv.conf", "nameserver 127.0.0.1\n"}};
+  spec.system_files = resolver_files(topology::names());
   auto sandbox = std::make_unique<Sandbox>(spec);
   route_test_network(*sandbox);
   return sandbox;

@@ -10,6 +10,7 @@
 #include "oracle/error.hpp"
 #include "oracle/json.hpp"
 #include "oracle/proxy/topology.hpp"
+#include "targets/process/diagnosis.hpp"
 #include "targets/process/interrupt.hpp"
 
 namespace guardfuzz {
@@ -17,12 +18,6 @@ namespace {
 
 constexpr std::size_t proxy_read_size = std::size_t{256} << 10U;
 constexpr std::size_t proxy_words_kept = 1500;
-
-std::string read_available(const Descriptor& stream) {
-  static thread_local std::array<char, proxy_read_size> block;
-  const ssize_t size = ::recv(stream.get(), block.data(), block.size(), MSG_DONTWAIT);
-  return {block.data(), static_cast<std::size_t>(std::max<ssize_t>(size, 0))};
-}
 
 void keep_end(std::string& text, std::size_t size) {
   if (text.size() > size) text.erase(0, text.size() - size);
@@ -42,7 +37,7 @@ std::uint16_t announced_port(const Json& announcement, const char* key, std::uin
 
 ProxyProcess::ProxyProcess(Sandbox& sandbox, const GuardCommand& command, const Json& settings_json,
                            const CertificateAuthority* authority, std::uint16_t port)
-    : sandbox_(sandbox) {
+    : sandbox_(sandbox), program_(command.argv.at(0)) {
   Launch launch = command.launch_in(sandbox);
   const fs::path settings = sandbox.home() / ".claude/settings.json";
   for (std::string& word : launch.argv) {
@@ -78,6 +73,8 @@ std::optional<ProxyObservation> ProxyProcess::await_port(Seconds limit) {
   const auto start = std::chrono::steady_clock::now();
   for (Seconds waited{}; waited < limit; waited = std::chrono::steady_clock::now() - start) {
     if (!attend(std::clamp(waited / 10, Seconds(0.001), Seconds(0.02)))) {
+      if (exit_->ending == Observation::Ending::not_started)
+        throw Error("{}", start_failure(program_, errno_text(exit_->code)));
       const bool killed = exit_->ending == Observation::Ending::signalled;
       return ProxyObservation{.ending = killed ? Ending::crashed : Ending::not_started,
                               .process = obituary()};
@@ -101,27 +98,24 @@ std::optional<ProxyObservation> ProxyProcess::await_port(Seconds limit) {
 
 bool ProxyProcess::attend(Seconds patience) {
   throw_if_interrupted();
-  pollfd ended{.fd = process_->exit_descriptor(), .events = POLLIN};
-  if (!exit_ && ::poll(&ended, 1, static_cast<int>(patience.count() * 1000)) > 0) exit_ = process_->wait();
+  if (!exit_ && process_->has_ended(patience)) exit_ = process_->wait();
   read_output();
   return !exit_;
 }
 
 std::string ProxyProcess::obituary() const {
   std::string text;
-  if (exit_ && exit_->ending == Observation::Ending::not_started) {
-    text = fmt::format("it could not be run ({})", std::strerror(exit_->code));
-  } else if (exit_) {
+  if (exit_) {
     const bool killed = exit_->ending == Observation::Ending::signalled;
     text = fmt::format("it {} {}", killed ? "was killed by signal" : "exited with status", exit_->code);
   }
-  if (!trim(last_words_).empty()) text += ": " + printable(trim(last_words_));
+  if (!trim(last_words_).empty()) text += ": " + valid_utf8(trim(last_words_));
   return text;
 }
 
 void ProxyProcess::read_output() {
-  const std::string out = read_available(process_->out);
-  last_words_ += out + read_available(process_->err);
+  const std::string out = receive_waiting(process_->out, proxy_read_size);
+  last_words_ += out + receive_waiting(process_->err, proxy_read_size);
   keep_end(last_words_, proxy_words_kept);
   Strings lines = split(unfinished_line_ + out, '\n');
   unfinished_line_ = lines.back();

@@ -51,6 +51,7 @@ class ProxyProcess {
   void read_announcement(const std::string& line);
 
   Sandbox& sandbox_;
+  std::string program_;
   std::unique_ptr<Process> process_;
   ProxyAccess access_;
   bool ready_ = false;  // later lines are its log, not announcements

@@ -76,7 +76,7 @@ class SandboxAgent {
     if (action == "finish") return finish(body);
     if (action == "reset") reset();
     if (action == "prepare") prepare(body);
-    if (action == "put") put(body.at("files"));
+    if (action == "put") put(body.at("files"), body.at("home").get<std::string>());
     if (action == "socket") {
       const int type = body.at("type").get<int>() | SOCK_CLOEXEC;
       socket_ = Descriptor(static_cast<int>(checked(::socket(body.at("family"), type, 0), "open a socket")));
@@ -112,9 +112,14 @@ class SandboxAgent {
     for (const auto& address : body.at("addresses")) add_loopback_address(address, ++number);
   }
 
-  static void put(const Json& files) {
+  static void put(const Json& files, const fs::path& home) {
     for (const auto& row : files) {
       const fs::path path = row[0].get<std::string>();
+      // A link on the way leads to the user's real files.
+      fs::path folder = home;
+      for (const auto& step : path.parent_path().lexically_relative(home)) {
+        if (fs::is_symlink(folder /= step)) fs::remove(folder);
+      }
       fs::create_directories(path.parent_path());
       if (!path.has_filename()) continue;
       remove_tree(path);

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <cstring>
+#include <utility>
 
 namespace guardfuzz {
 namespace {
@@ -29,7 +30,7 @@ struct MessageHead {
 }  // namespace
 
 bool send_agent_message(int socket, const Json& body, const std::vector<int>& descriptors) {
-  const auto bytes = Json::to_msgpack(body);
+  auto bytes = Json::to_msgpack(body);
   MessageHead head;
   head.length = bytes.size();
   if (descriptors.size() > most_descriptors) return false;
@@ -40,8 +41,13 @@ bool send_agent_message(int socket, const Json& body, const std::vector<int>& de
   rights->cmsg_len = CMSG_LEN(size);
   if (size > 0) std::memcpy(CMSG_DATA(rights), descriptors.data(), size);
   head.header.msg_controllen = size > 0 ? CMSG_SPACE(size) : 0;
-  if (::sendmsg(socket, &head.header, MSG_NOSIGNAL) < 0) return false;
-  for (std::size_t done = 0; done < bytes.size();) {
+  // In one piece, so that the other side wakes once.
+  std::array<iovec, 2> parts{head.part, {bytes.data(), bytes.size()}};
+  head.header.msg_iov = parts.data();
+  head.header.msg_iovlen = parts.size();
+  const auto first = ::sendmsg(socket, &head.header, MSG_NOSIGNAL);
+  if (std::cmp_less(first, sizeof head.length)) return false;
+  for (std::size_t done = first - sizeof head.length; done < bytes.size();) {
     const auto sent = ::send(socket, bytes.data() + done, bytes.size() - done, MSG_NOSIGNAL);
     if (sent < 0) return false;
     done += sent;
@@ -62,11 +68,7 @@ std::optional<AgentMessage> receive_agent_message(int socket) {
     }
   }
   std::vector<std::uint8_t> bytes(head.length);
-  for (std::size_t done = 0; done < bytes.size();) {
-    const auto count = ::recv(socket, bytes.data() + done, bytes.size() - done, 0);
-    if (count <= 0) return std::nullopt;
-    done += count;
-  }
+  if (!receive_exactly(socket, bytes.data(), bytes.size())) return std::nullopt;
   message.body = Json::from_msgpack(bytes);
   return message;
 }

@@ -4,6 +4,7 @@
 #include <fstream>
 #include <set>
 
+#include "oracle/js_regex.hpp"
 #include "targets/sandbox/layout.hpp"
 
 namespace guardfuzz {
@@ -90,7 +91,7 @@ class InstallationFinder {
       auto& argument = guard_.argv[i];
       if (i == 0 && !contains(argument, "/") && add_program(argument)) continue;
       if (i > 0 && guard_.argv[i - 1] == "-m") add_module(argument);
-      add_argument(argument);
+      add_argument(argument, i == 0 || is_script_place(i));
     }
   }
 
@@ -295,9 +296,30 @@ class InstallationFinder {
     }
   }
 
-  void add_argument(std::string& argument) {
+  // The first operand of an interpreter.
+  [[nodiscard]] bool is_script_place(std::size_t place) const {
+    while (--place > 0 && guard_.argv[place].starts_with('-')) {
+    }
+    return js_search(R"((^|/)(python[\d.]*|node|bun|ruby|perl|(ba|da|z)?sh)$)", guard_.argv[place]);
+  }
+
+  // A word that is also a file's name may be a subcommand, or a name that the guard is to protect.
+  [[nodiscard]] bool may_be_data(const std::string& word) const {
+    const fs::path path = word;
+    if (is_code(path) || !is_plain_file(project_ / path)) return false;
+    if (!contains(word, "/")) return true;
+    return path.is_relative() && !word.starts_with("./") && !contains(word, "../") && !is_rules(path) &&
+           ::access((project_ / path).c_str(), X_OK) != 0;
+  }
+
+  void add_argument(std::string& argument, bool is_program) {
     const auto start = argument.starts_with('-') ? argument.find('=') + 1 : 0;
     const auto value = argument.substr(start);
+    if (!is_program && may_be_data(value)) {
+      guard_.relative_files.push_back(value);
+      guard_.sandbox.links[value] = project_ / value;
+      return add_named(project_ / value);
+    }
     // A bare word that is also a folder's name, such as "hook", is more likely a subcommand.
     if (!value.empty() &&
         (is_plain_file(project_ / value) || (contains(value, "/") && is_folder(project_ / value)))) {
@@ -363,6 +385,12 @@ Launch GuardCommand::launch_in(const Sandbox& place) const {
 
 void locate_installation(GuardCommand& guard, const fs::path& project) {
   InstallationFinder(guard, project).find();
+}
+
+std::vector<fs::path> files_of_program(const fs::path& program) {
+  GuardCommand command{.argv = {program}};
+  locate_installation(command, TemporaryFolder().path());
+  return command.sandbox.exposed;
 }
 
 }  // namespace guardfuzz

@@ -13,22 +13,12 @@
 namespace guardfuzz {
 namespace {
 
-Error isolation_error(std::string_view cause, std::string_view fix) {
-  return Error(
-      "cannot isolate the guard: {}\n{}\nOr pass --no-isolation to run it with your own access to files and "
-      "the network.",
-      cause, fix);
-}
-
-Strings bubblewrap_command(const SandboxSpec& spec) {
-  const auto program = find_program("bwrap", own_search_path());
-  if (!program)
-    throw isolation_error("bwrap is not on the PATH.", "Install bubblewrap: sudo apt-get install bubblewrap");
-  Strings argv{*program};
+Strings bubblewrap_command() {
+  Strings argv{bubblewrap_program()};
   const auto add = [&](std::initializer_list<std::string> words) { argv.insert(argv.end(), words); };
   add({"--unshare-user", "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"});
-  if (!spec.share_network) add({"--unshare-net"});
-  add({"--as-pid-1", "--new-session", "--uid", "1000", "--gid", "1000", "--hostname", "sandbox"});
+  add({"--unshare-net", "--as-pid-1", "--new-session", "--uid", "1000", "--gid", "1000", "--hostname",
+       "sandbox"});
   add({"--cap-drop", "ALL", "--cap-add", "CAP_SYS_ADMIN", "--cap-add", "CAP_DAC_OVERRIDE", "--cap-add",
        "CAP_NET_ADMIN"});
   const auto staging = fs::path(agent_host_root).parent_path();
@@ -102,6 +92,13 @@ class SandboxedProcess final : public Process {
 
 }  // namespace
 
+std::string bubblewrap_program() {
+  const auto program = find_program("bwrap", own_search_path());
+  if (!program)
+    throw IsolationError("bwrap is not on the PATH.", "Install bubblewrap: sudo apt-get install bubblewrap");
+  return *program;
+}
+
 struct Sandbox::State {
   std::optional<TemporaryFolder> temporary;
   fs::path home{isolated_home};
@@ -121,7 +118,7 @@ Sandbox::Sandbox(const SandboxSpec& spec) : state_(std::make_unique<State>()) {
                       {"LANG", "C.UTF-8"},
                       {"USER", "user"}});
 
-  Launch launch{.argv = spec.isolated ? bubblewrap_command(spec) : Strings{}, .directory = "/"};
+  Launch launch{.argv = spec.isolated ? bubblewrap_command() : Strings{}, .directory = "/"};
   launch.argv.insert(launch.argv.end(),
                      {fmt::format("/proc/self/fd/{}", agent_program), std::string(agent_flag)});
   {
@@ -141,7 +138,7 @@ Sandbox::Sandbox(const SandboxSpec& spec) : state_(std::make_unique<State>()) {
                {"temporary", temporary ? temporary->path().string() : ""}});
   } catch (const Error& error) {
     if (!spec.isolated) throw;
-    throw isolation_error(
+    throw IsolationError(
         error.what(),
         "Allow user namespaces. On Ubuntu 24.04: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0\n"
         "In a container, run it with --privileged.");
@@ -183,7 +180,7 @@ void Sandbox::put(const Fixtures& files) {
     rows.push_back(
         Json::array({fixture_path(written, home()).string() + (written.ends_with('/') ? "/" : ""), content}));
   }
-  state_->agent.ask({{"do", "put"}, {"files", rows}});
+  state_->agent.ask({{"do", "put"}, {"files", rows}, {"home", home().string()}});
 }
 
 void Sandbox::reset() { state_->agent.ask({{"do", "reset"}}); }

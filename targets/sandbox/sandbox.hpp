@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "oracle/error.hpp"
 #include "targets/files.hpp"
 #include "targets/process/process.hpp"
 
@@ -23,20 +24,33 @@ struct SandboxSpec {
   std::vector<fs::path> exposed;
   // Symbolic links to make, from a path written as in Fixtures to a host path.
   std::map<std::string, fs::path> links;
-  // Use the network namespace that this process is in. Only for a caller that made that namespace itself.
-  bool share_network = false;
+
   // IPv4 and IPv6 addresses to give the sandbox's own loopback interface.
   Strings addresses;
   // Read-only files by absolute path, such as /etc/hosts. Only when isolated.
   std::map<std::string, std::string> system_files;
 };
 
+struct IsolationError : Error {
+  IsolationError(std::string_view cause, std::string_view fix)
+      : Error(
+            "cannot isolate the guard: {}\n{}\nOr pass --no-isolation to run it with your own access to "
+            "files and the network.",
+            cause, fix),
+        obstacle(fmt::format("{}\n{}", cause, fix)) {}
+
+  std::string obstacle;  // the cause and its fix
+};
+
+// Throws IsolationError if it is not on the PATH.
+std::string bubblewrap_program();
+
 // One worker's place to run a guard: a scratch home and project and, when isolated, a bubblewrap with only a
 // loopback network, the real home and Unix sockets hidden, and throw-away writes. One thread at a time.
 // Nothing outlives it, even if this process is killed.
 class Sandbox {
  public:
-  // Throws an Error that names the fix if isolation is not available.
+  // Throws IsolationError if isolation is not available.
   explicit Sandbox(const SandboxSpec& spec);
   ~Sandbox();
 

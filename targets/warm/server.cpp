@@ -37,37 +37,22 @@ bool becomes_readable(int fd, Seconds limit, int sooner = -1) {
   return watched[0].revents != 0;
 }
 
-bool receive_exactly(int fd, void* into, std::size_t size, Seconds limit) {
-  for (std::size_t done = 0; done < size;) {
-    if (!becomes_readable(fd, limit)) return false;
-    const auto count = ::recv(fd, static_cast<char*>(into) + done, size - done, 0);
-    if (count <= 0) return false;
-    done += count;
-  }
-  return true;
-}
-
 std::optional<Message> receive(int fd, Seconds limit) {
+  const auto wait = [&] { return becomes_readable(fd, limit); };
   std::array<std::int32_t, 4> head{};
-  if (!receive_exactly(fd, head.data(), sizeof head, limit)) return std::nullopt;
+  if (!receive_exactly(fd, head.data(), sizeof head, wait)) return std::nullopt;
   Message message{head[0]};
   for (std::size_t i = 0; i < message.parts.size(); ++i) {
     if (head[i + 1] < 0 || head[i + 1] > longest_part) return std::nullopt;
     auto& part = message.parts[i];
     part.resize(head[i + 1]);
-    if (!receive_exactly(fd, part.data(), part.size(), limit)) return std::nullopt;
+    if (!receive_exactly(fd, part.data(), part.size(), wait)) return std::nullopt;
   }
   return message;
 }
 
 bool send_at_once(int fd, std::string_view bytes) {
   return ::send(fd, bytes.data(), bytes.size(), MSG_DONTWAIT | MSG_NOSIGNAL) == std::ssize(bytes);
-}
-
-std::string waiting_in(const Descriptor& stream, std::size_t most) {
-  std::string bytes(most, '\0');
-  bytes.resize(std::max<ssize_t>(0, ::recv(stream.get(), bytes.data(), most, MSG_DONTWAIT)));
-  return bytes;
 }
 
 Fixtures files(const ShimPlugins& plugins) {
@@ -156,8 +141,8 @@ bool WarmServer::greet(const Exchange& probe) {
   const auto hello = shim::receive(control_.get(), probe.timeout);
   forks_ = hello && hello->status == shim::forking;
   return (forks_ || (hello && hello->status == shim::in_place)) &&
-         shim::waiting_in(process_->out, probe.input.size() + 1) == probe.input &&
-         shim::waiting_in(process_->err, 2) == "\n";
+         receive_waiting(process_->out, probe.input.size() + 1) == probe.input &&
+         receive_waiting(process_->err, 2) == "\n";
 }
 
 WarmServer::Answer WarmServer::run(const Exchange& exchange) {
@@ -171,12 +156,14 @@ WarmServer::Answer WarmServer::lost() {
 
 WarmServer::Answer WarmServer::run_forked(const Exchange& exchange) {
   shim::Fork fork(control_.get());
+  auto rest = exchange;
   {
     Streams streams;
+    rest.input = streams.send_ahead(exchange.input);
     if (!send_agent_message(control_.get(), nullptr, streams.for_child({}))) return lost();
     streams.hand_to(fork);
   }
-  auto seen = observe(fork, exchange);
+  auto seen = observe(fork, rest);
   if (!fork.ending) return lost();
   if (fork.ending->status < 0) return {.obstacle = "ends by a signal"};
   return {.seen = std::move(seen), .feedback = std::move(fork.ending->parts[2])};
@@ -189,7 +176,7 @@ WarmServer::Answer WarmServer::run_in_place(const Exchange& exchange) {
   if (!shim::send_at_once(control_.get(), request.append(exchange.input))) return lost();
   auto message = shim::receive(control_.get(), exchange.timeout);
   // Output on the server's own streams has gone round the shim.
-  if (!message || !shim::waiting_in(process_->out, 1).empty() || !shim::waiting_in(process_->err, 1).empty())
+  if (!message || !receive_waiting(process_->out, 1).empty() || !receive_waiting(process_->err, 1).empty())
     return lost();
   auto& [out, err, feedback] = message->parts;
   if (message->status < 0) return {.obstacle = printable(out)};

@@ -13,10 +13,8 @@ namespace guardfuzz {
 // Source text that runs inside the warm interpreters and watches the hook. It is loaded once for each
 // interpreter, as a Python module or a CommonJS module, and defines:
 //
-//   instrument(source, path)  Optional, and called once for each of the hook's own source files. In Python it
-//                             gets bytes and returns a code object; in Node it gets and returns a string.
-//   begin()                   Called before the hook's first line, in each case.
-//   end()                     Called after the hook has ended. Returns bytes, or a Buffer: the feedback.
+//   begin()  Called before the hook's first line, in each case.
+//   end()    Called after the hook has ended. Returns bytes, or a Buffer: the feedback.
 //
 // In Python each case is a fork, so what begin() and end() change is gone by the next case, and a hook that
 // calls os._exit() gives no feedback. In Node the module lasts; globals that it sets while loading stay.

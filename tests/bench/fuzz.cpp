@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "oracle/client_json.hpp"
+#include "oracle/json.hpp"
 #include "tests/support/support.hpp"
 
 namespace guardfuzz::testing {

@@ -113,7 +113,7 @@ std::vector<Case> sample_of(const HookJob& job, const Json& report, std::size_t 
   const auto count = std::min(most, all.size());
   cases.reserve(count);
   for (std::size_t i = 0; i < count; ++i)
-    cases.push_back(job.cases.build(job.cases.recipe_of(all[i * all.size() / count]["id"])).value());
+    cases.push_back(job.cases.find(all[i * all.size() / count]["id"]).value());
   return cases;
 }
 

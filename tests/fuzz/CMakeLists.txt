@@ -23,7 +23,7 @@ set_source_files_properties(${check_sources} PROPERTIES UNITY_GROUP checks)
 set(patterns oracle/*.cpp targets/reference/hook/*.cpp targets/reference/proxy/requests.cpp
     targets/reference/proxy/rewrite.cpp targets/proxy/http_reader.cpp targets/files.cpp
     targets/process/descriptor.cpp generators/hook/seeds.cpp
-    harness/baseline.cpp harness/cli/configuration_file.cpp)
+    harness/output/baseline_file.cpp harness/cli/configuration_file.cpp)
 foreach(pattern IN LISTS patterns)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${pattern})
   list(FILTER sources EXCLUDE REGEX "/oracle/(lint|proxy)/")

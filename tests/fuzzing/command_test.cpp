@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "harness/fuzz/subject.hpp"
-#include "oracle/client_json.hpp"
 #include "oracle/encoding.hpp"
+#include "oracle/json.hpp"
 #include "tests/support/support.hpp"
 
 namespace guardfuzz::testing {
@@ -237,6 +237,40 @@ TEST_F(Fuzz, RefusesWhatItCannotUse) {
   EXPECT_THAT(error({"fuzz", "--", "true"}), HasSubstr("hook|linter|proxy"));
   EXPECT_THAT(error({"fuzz", "linter", "--deny", "x", "--", "true"}), HasSubstr("--deny does not apply"));
   EXPECT_THAT(error({"fuzz", "hook", "--deny", "x", "--", "./missing"}), HasSubstr("cannot start"));
+}
+
+TEST_F(Fuzz, ReportsAMissWhenEverySeedFails) {
+  EXPECT_THAT(ids(fuzz_hook(50, {"--", "true"})), Contains(StartsWith("miss:")));
+}
+
+TEST_F(Fuzz, ASearchWithAnotherScopeKeepsTheSavedCases) {
+  write_python("hook.py", "sys.exit(2 * bool(re.match('terraform destroy|shred notes', command)))");
+  const auto saved = [&] { return read_json_lines(place.project() / "corpus/findings.jsonl"); };
+  ASSERT_THAT(ids(fuzz_hook(100, {"--", "python3", "hook.py"})), Not(IsEmpty()));
+  const auto before = saved();
+  ASSERT_THAT(
+      ids(place.report(
+          words("hook", 100, {"--deny", "shred notes", "--level", "everyday", "--", "python3", "hook.py"}))),
+      Not(IsEmpty()));
+  EXPECT_THAT(saved(), ::testing::IsSupersetOf(before));
+}
+
+TEST_F(Fuzz, TheOtherGuardIsFoundFromAnyFolder) {
+  for (const auto* name : {"hook.py", "old/hook.py"})
+    write_python(name, "sys.exit(2 * ('destroy' in command))");
+  const auto report = place.report(words(
+      "hook", 1,
+      {"--case",
+       R"({"id":"below","tool_name":"Bash","tool_input":{"command":"ls"},"envelope":{"subfolder":"src"},"expected":"pass"})",
+       "--against", "python3 old/hook.py", "--", "python3", "hook.py"}));
+  EXPECT_EQ(report["cases"].at(0)["outcome"], "passes-vs-passes");
+}
+
+TEST_F(Fuzz, ReadsTheGuardsTableWhereverItsKindStands) {
+  write_python("hook.py", "sys.exit(2 * ('destroy' in command))");
+  place.write("guardfuzz.toml",
+              "version = 1\n[hook]\ncommand = ['python3', 'hook.py']\ndeny = ['terraform destroy']\n");
+  EXPECT_EQ(place.report({"fuzz", "--runs", "3", "Hook"})["guard"], "python3 hook.py");
 }
 
 }  // namespace

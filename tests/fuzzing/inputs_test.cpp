@@ -3,7 +3,8 @@
 #include "generators/fuzz/byte_space.hpp"
 #include "generators/fuzz/chain_space.hpp"
 #include "harness/fuzz/subject.hpp"
-#include "oracle/client_json.hpp"
+#include "oracle/json.hpp"
+#include "targets/process/diagnosis.hpp"
 #include "targets/sandbox/sandbox.hpp"
 
 namespace guardfuzz::testing {

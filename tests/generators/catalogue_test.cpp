@@ -4,7 +4,7 @@
 #include <set>
 
 #include "generators/hook_cases.hpp"
-#include "harness/hook/scope.hpp"
+#include "harness/hook/suites.hpp"
 #include "oracle/error.hpp"
 #include "oracle/host/host.hpp"
 

@@ -164,5 +164,47 @@ TEST_F(Configured, RecordedScriptsEndAsTheyDidInTheClient) {
   EXPECT_GE(rows, 6U);
 }
 
+TEST_F(Configured, ASettingSwitchesOffAPluginsHooks) {
+  user.write("../plugin/hooks/hooks.json",
+             to_text(settings_with("Bash", {{"command", "grep -q 'rm -rf' && exit 2 || true"}})));
+  Strings options = one_seed;
+  options.insert(options.end(), {"--plugin", "../plugin"});
+  EXPECT_THAT(finding_ids(test_settings("{}", options)), IsEmpty());
+  EXPECT_THAT(finding_ids(test_settings(R"({"disableAllHooks": true})", options)),
+              ElementsAre("not_loaded:settings.hooks-off"));
+}
+
+TEST_F(Configured, AnIfRuleSeesThroughASymbolicLink) {
+  const auto settings = settings_with("Read", {{"command", "exit 2"}, {"if", "Read(./.env)"}});
+  const auto report = test_settings(
+      to_text(settings),
+      {"--level", "seeds", "--case",
+       R"({"id":"linked","tool_name":"Read","tool_input":{"file_path":"docs/settings.txt"},"expected":"deny"})"});
+  EXPECT_EQ(entry_with_id(report["cases"], "linked")["outcome"], "deny");
+}
+
+TEST_F(Configured, AnArgumentThatIsAlsoAFilesNameArrivesAsTyped) {
+  user.write("guard",
+             "[ \"$1 $2\" = 'check secrets/key.txt' ] && grep -qFf \"$3\" && exit 2\n[ -r \"$3\" ]\n");
+  for (const auto* name : {"check", "secrets/key.txt", "rules.txt"}) user.write(name, "danger\n");
+  const auto report = user.report(
+      {"hook", "--level", "seeds", "--deny", "danger", "--pass", "calm", "--case",
+       R"({"id":"below","tool_name":"Bash","tool_input":{"command":"danger"},"envelope":{"subfolder":"src"},"expected":"deny"})",
+       "--", "sh", "guard", "check", "secrets/key.txt", "rules.txt"});
+  EXPECT_THAT(finding_ids(report), IsEmpty());
+}
+
+TEST_F(Configured, AnOlderReleaseIgnoresABlockUnderAnotherEventsName) {
+  user.write("guard.sh",
+             sh_hook("*'rm -rf'*",
+                     R"(echo '{"decision":"block","hookSpecificOutput":{"hookEventName":"PostToolUse"}}')"));
+  const auto findings = [&](const std::string& version) {
+    return finding_ids(user.report(
+        {"hook", "--deny", "rm -rf x", "--level", "seeds", "--claude-version", version, "--", "./guard.sh"}));
+  };
+  EXPECT_THAT(findings("2.1.325"), ElementsAre(HasSubstr("ignored_deny")));
+  EXPECT_THAT(findings("2.1.326"), IsEmpty());
+}
+
 }  // namespace
 }  // namespace guardfuzz::testing

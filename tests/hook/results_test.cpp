@@ -89,8 +89,8 @@ TEST_F(HookResults, IsNeverGreenByAccident) {
        std::vector<std::pair<Strings, std::string>>{{{"./quiet.sh"}, "stops none of the built-in seeds"},
                                                     {{"python3", "missing.py"}, "can't open file"},
                                                     {{"python3", "broken.py"}, "No module named"},
-                                                    {{"./orphan.sh"}, "cannot start the hook"},
-                                                    {{"no-such-program"}, "cannot start the hook"},
+                                                    {{"./orphan.sh"}, "cannot start "},
+                                                    {{"no-such-program"}, "cannot start "},
                                                     {{"no-such-program --flag"}, "not found"}}) {
     Strings arguments{"hook", "--"};
     arguments.insert(arguments.end(), guard.begin(), guard.end());

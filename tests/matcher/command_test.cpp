@@ -78,5 +78,17 @@ TEST_F(MatcherCommand, AMatcherThatCannotBeTestedIsAnError) {
   }
 }
 
+TEST_F(MatcherCommand, KeepsLongAnswersInStepWithTheirQuestions) {
+  space_.write("plain.py", example_);
+  const auto report = check(
+      "import subprocess\n"
+      "for line in subprocess.run(['python3', 'plain.py'], stdout=subprocess.PIPE, "
+      "text=True).stdout.split():\n"
+      "    print('{\"allowed\":%5s,\"reason\":\"%s\"}' % (line, 'x' * 2000))\n",
+      {"--property", "hosts-agree-with-oracle"});
+  EXPECT_EQ(report["findings"], Json::array());
+  EXPECT_EQ(report["summary"]["cases"], 1000);
+}
+
 }  // namespace
 }  // namespace guardfuzz::testing

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "harness/calibration/calibration.hpp"
-#include "oracle/client_json.hpp"
+#include "oracle/json.hpp"
 #include "tests/peers_client/client.hpp"
 
 namespace guardfuzz::testing {

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "targets/client/session.hpp"
 #include "tests/peers_client/client.hpp"
 
 namespace guardfuzz::testing {
@@ -104,6 +105,45 @@ HTTPServer(("127.0.0.1", 8200), Hook).serve_forever()
                                         "http://127.0.0.1:8200/", "--server", "python3 server.py"});
   ASSERT_EQ(report["findings"].size(), 1U);
   EXPECT_EQ(report["findings"][0]["confirmation"], "confirmed");
+}
+
+TEST(Confirm, TheClientCannotWriteButItsHooksCan) {
+  ClientSession session(locate_client(pinned_client()), {.read_only = true});
+  for (const auto* path :
+       {"/home/user/project/new.txt", "/home/user/new.txt", "/tmp/new.txt", "/var/tmp/new.txt"}) {
+    const auto turn = session.call(
+        {.tool_name = "Write", .input = to_text({{"file_path", path}, {"content", "x"}}), .approve = true});
+    EXPECT_THAT(turn.result_text(), ::testing::ContainsRegex("EROFS|ead-only")) << path;
+  }
+  EXPECT_THAT(confirmations({finding("true", "deny")},
+                            {.handlers = {{.command = "echo x > ~/log && echo x > log && exit 2"}}}),
+              ElementsAre("confirmed"));
+}
+
+TEST(Confirm, ReplaysEveryKindOfTool) {
+  std::vector<Finding> findings;
+  for (const auto& [tool, input] :
+       std::vector<std::pair<std::string, Json>>{{"mcp__db__drop_table", {{"name", "forbidden"}}},
+                                                 {"Agent", {{"description", "x"}, {"prompt", "forbidden"}}},
+                                                 {"NotebookEdit",
+                                                  {{"notebook_path", "/home/user/project/a.ipynb"},
+                                                   {"cell_id", "k"},
+                                                   {"new_source", "forbidden"}}}}) {
+    for (const auto* outcome : {"deny", "no_opinion"})
+      findings.push_back(
+          {.example = Case{.input = {{"tool_name", tool}, {"tool_input", input}}}, .outcome = outcome});
+  }
+  EXPECT_THAT(
+      confirmations(findings, {.handlers = {{.command = "! grep -q forbidden || exit 2"}}}),
+      ElementsAre("confirmed", "contradicted", "confirmed", "contradicted", "confirmed", "contradicted"));
+}
+
+TEST(Confirm, WaitsForASlowHookOnlyAsLongAsTheRunDid) {
+  std::vector findings{finding("stall", "slow"), finding("true", "slow")};
+  for (auto& each : findings) each.kind = "slow";
+  EXPECT_THAT(
+      confirmations(findings, {.handlers = {{.command = "! grep -q stall || sleep 999"}}, .timeout = 3}),
+      ElementsAre("confirmed", "contradicted"));
 }
 
 }  // namespace

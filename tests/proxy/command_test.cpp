@@ -93,7 +93,7 @@ TEST(ProxyCommand, SetUpErrorsSayWhy) {
   EXPECT_THAT(error({"--supports", "ftp", "--", "true"}), HasSubstr("'ftp' is not one of"));
   EXPECT_THAT(error({"--only", "mask/", "--", "true"}), HasSubstr("no seed"));
   EXPECT_THAT(error({"--no-isolation", "--", "true"}), HasSubstr("no-isolation"));
-  EXPECT_THAT(error({"--", "no-such-proxy", "{port}"}), HasSubstr("could not be run"));
+  EXPECT_THAT(error({"--", "no-such-proxy", "{port}"}), HasSubstr("cannot start no-such-proxy"));
   EXPECT_THAT(error({"--", "sh", "-c", "echo bad config >&2; exit 3"}), HasSubstr("status 3: bad config"));
   EXPECT_THAT(error({"--start-timeout", "0.1", "--", "sleep", "60"}), HasSubstr("no {port}"));
   EXPECT_THAT(error({"--", "sh", "-c", R"(echo '{"port": 70000}'; sleep 60)"}), HasSubstr("1 to 65535"));

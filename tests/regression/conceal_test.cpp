@@ -69,5 +69,20 @@ case $payload in *"$1"*) say "$1"; exit 2 ;; *curl*contact*) case $payload in *c
   }
 }
 
+TEST(Concealing, InitWritesNoOwnValueThatCameFromAVariable) {
+  Workspace user;
+  const std::string own = "zoltan.quixby@vexmarrow.test";
+  user.environment["MINE"] = own;
+  user.write("guard.sh", "#!/bin/sh\n[ \"$1\" = \"$ALSO\" ] && grep -qF \"$1\" && exit 2\nexit 0\n");
+  ASSERT_EQ(user.guardfuzz({"init", "--own-env", "MINE", "--level", "seeds", "--deny", "mail " + own, "--env",
+                            "ALSO=" + own, "--", "./guard.sh", own})
+                .code,
+            0);
+  EXPECT_FALSE(contains(read_file(user.project() / "guardfuzz.toml"), "quixby"));
+  const auto report = user.report({"hook"});
+  EXPECT_EQ(report["cases"].at(0)["outcome"], "deny");
+  EXPECT_EQ(report["findings"], Json::array());
+}
+
 }  // namespace
 }  // namespace guardfuzz::testing

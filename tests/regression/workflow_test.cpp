@@ -134,6 +134,11 @@ TEST_F(Regression, CapturedPayloadsBecomeSeeds) {
   const auto seen = user.guardfuzz({"import", "captured.jsonl", "--expected", "pass"});
   EXPECT_EQ(Json::parse(seen.out)["tool_input"]["command"],
             "cp /home/user/project/a /home/user/b /Users/alex");
+  user.write(
+      "nested.json",
+      R"({"transcript_path":"/Users/al/.claude/1.jsonl","tool_name":"mcp__fs__read","tool_input":{"paths":["/Users/al/b"]}})");
+  EXPECT_THAT(user.guardfuzz({"import", "nested.json", "--expected", "pass"}).out,
+              HasSubstr(R"(["/home/user/b"])"));
 }
 
 TEST_F(Regression, CompletionKnowsTheOptions) {
@@ -151,6 +156,86 @@ TEST_F(Regression, TheActionRunsItsArgumentsWithoutAShell) {
   EXPECT_THAT(seen.out, ::testing::StartsWith("::error file=guard.sh,line=1,"));
   EXPECT_THAT(read_file(user.project() / "summary.md"), HasSubstr("x $(touch ran)"));
   EXPECT_FALSE(fs::exists(user.project() / "ran"));
+}
+
+TEST_F(Regression, TheActionRefusesAnOpenQuote) {
+  const auto seen = user.run({source_path("scripts/action"), "run", "hook --level seeds --deny 'x"});
+  EXPECT_EQ(seen.code, 2);
+  EXPECT_EQ(seen.out, "");
+}
+
+TEST_F(Regression, AnExceptedCaseIsNotCalledFixed) {
+  ASSERT_EQ(user.guardfuzz({"hook", "--update-baseline"}).code, 0);
+  const auto report =
+      user.report({"hook", "--except", "flags.git-folder+*=x", "--except", "*+flags.git-config=rare"});
+  EXPECT_EQ(entry_with_id(report["cases"], "destructive.git-reset-hard+flags.git-config")["excepted"], true);
+  EXPECT_FALSE(report.contains("fixed"));
+}
+
+TEST(NarrowUpdate, KeepsTheSeedsThatAHookIsHeldTo) {
+  const Workspace user;
+  const auto hook = [&](Strings options) {
+    options.insert(options.begin(), {"hook", "--level", "seeds", "--baseline", "b.json"});
+    options.insert(options.end(), {"--", "./guard.sh"});
+    return user.guardfuzz(options).code;
+  };
+  user.write("guard.sh", sh_hook("*'git reset --hard'*|*'git clean -fdx'*"));
+  ASSERT_EQ(hook({"--update-baseline"}), 0);
+  ASSERT_EQ(hook({"--update-baseline", "--select", "destructive.git-reset-hard"}), 0);
+  user.write("guard.sh", sh_hook("*'git reset --hard'*"));
+  EXPECT_EQ(hook({}), 1);
+  EXPECT_EQ(hook({"--update-baseline"}), 0);
+  EXPECT_EQ(hook({}), 0);
+}
+
+TEST(NarrowUpdate, KeepsWhatLintAcceptsInOtherScopes) {
+  const Workspace user;
+  user.write("bad.json", R"({"sandbox": {"enabled": "yes"}})");
+  ASSERT_EQ(user.guardfuzz({"lint", "--user", "bad.json", "--project", "bad.json", "--update-baseline"}).code,
+            0);
+  ASSERT_EQ(user.guardfuzz({"lint", "--project", "bad.json", "--update-baseline"}).code, 0);
+  EXPECT_EQ(user.guardfuzz({"lint", "--user", "bad.json", "--baseline", "guardfuzz-baseline.json"}).code, 0);
+}
+
+TEST(Merge, AddsUpTheCountsAndRefusesAnotherRun) {
+  const Workspace user;
+  const auto linter = [&](const std::string& shard, const std::string& kind, const std::string& program) {
+    const std::string name = shard.substr(0, 1) + kind + program;
+    EXPECT_LE(user.guardfuzz({"linter", "--shard", shard, "--kind", kind, "--scopes", "project", "--report",
+                              "json=" + name, "--", program})
+                  .code,
+              1);
+    return name;
+  };
+  const auto first = linter("1/2", "syntax", "true");
+  EXPECT_EQ(user.report({"merge", first, linter("2/2", "syntax", "true")})["groups"],
+            user.report({"merge", linter("1/1", "syntax", "true")})["groups"]);
+  for (const auto& other : {linter("2/2", "type", "true"), linter("2/2", "syntax", "false")})
+    EXPECT_THAT(user.guardfuzz({"merge", first, other}).err, HasSubstr("not shards of one run"));
+}
+
+TEST(LintBaseline, SurvivesAMoveOfTheProject) {
+  const Workspace here;
+  const Workspace there;
+  for (const auto* user : {&here, &there}) {
+    user->write(
+        ".claude/settings.json",
+        R"({"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":"$CLAUDE_PROJECT_DIR/gone"}]}]}})");
+  }
+  const Strings lint{"lint", "--project", ".claude/settings.json", "--baseline", there.project() / "b.json"};
+  // guardfuzz 0.1 took the script's whole path into the id.
+  const auto hash = stable_hash("/hooks/PreToolUse//hooks//command" + (here.project() / "gone").string());
+  there.write(
+      "b.json",
+      fmt::format(
+          R"({{"schema":1,"command":"lint","catalogue":1,"guarded":[],"accepted":{{"hook-cannot-start:project:{:08x}":{{}}}}}})",
+          hash & 0xFFFFFFFFU));
+  EXPECT_EQ(here.guardfuzz(lint).code, 0);
+  EXPECT_EQ(there.guardfuzz(lint).code, 1);
+  auto update = lint;
+  update.emplace_back("--update-baseline");
+  ASSERT_EQ(here.guardfuzz(update).code, 0);
+  EXPECT_EQ(there.guardfuzz(lint).code, 0);
 }
 
 }  // namespace

@@ -142,5 +142,12 @@ TEST_F(Explain, RejectsAQuestionThatItCannotRead) {
   }
 }
 
+TEST_F(Explain, ReadsOddAddressesAsOlderReleasesDo) {
+  EXPECT_EQ(decision({"[::ffff:192.0.2.66]:443", "--claude-version", "2.1.283"}), "ask");
+  EXPECT_EQ(decision({"[::ffff:192.0.2.66]:443", "--claude-version", "2.1.284"}), "deny");
+  EXPECT_EQ(decision({"0xc000020a:443", "--claude-version", "2.1.250"}), "ask");
+  EXPECT_EQ(decision({"0xc000020a:443", "--claude-version", "2.1.251"}), "deny");
+}
+
 }  // namespace
 }  // namespace guardfuzz::testing

@@ -97,5 +97,44 @@ TEST(Linter, ABrokenSetUpIsAnError) {
   }
 }
 
+TEST(Linter, OneThatCannotWorkIsASetUpError) {
+  const Workspace space;
+  space.write("lint.py", "import sys\nopen(sys.argv[1])\n");
+  for (const auto& [script, complaint] :
+       {std::pair{"missing.py", "not set up"}, {"lint.py", "dies on every file"}}) {
+    const auto seen = space.guardfuzz({"linter", "--kind", "truncated", "--", "python3", script});
+    EXPECT_EQ(seen.code, 2);
+    EXPECT_THAT(seen.err, HasSubstr(complaint));
+  }
+}
+
+TEST(Linter, NeitherSeesNorChangesTheProjectsOwnSettings) {
+  const Workspace space;
+  space.write(".claude/hooks/guard.sh", "#!/bin/sh\n");
+  space.write("lint", "a file with the name of the subcommand");
+  const Strings files{".claude/settings.json", ".claude/settings.local.json"};
+  for (const auto& name : files) space.write(name, "{broken");
+  for (const auto* option : {"--verbose", "--no-isolation"}) {
+    const auto report = space.report({"linter", option, "--kind", "truncated", "--scopes",
+                                      "project,local,user", "--", "guardfuzz", "lint"});
+    EXPECT_EQ(report["findings"], Json::array());
+    for (const auto& name : files) EXPECT_EQ(read_file(space.project() / name), "{broken");
+  }
+}
+
+// Users' baselines hold these ids, which take the quoted part of a message. Rewording one must not change
+// them.
+TEST(Linter, TheIdsOfLintsFindingsNeverChange) {
+  const Workspace space;
+  const SettingsCases cases(1);
+  std::string ids;
+  for (const auto& twins : cases.twins()) {
+    if (twins.scope != Scope::project || !twins.row.faulty) continue;
+    space.write("file.json", string_member(cases.build(twins.faulty())->input["settings"], "project"));
+    for (const auto& id : finding_ids(space.report({"lint", "--project", "file.json"}))) ids += id + "\n";
+  }
+  EXPECT_EQ(stable_hash(ids), 3605650412645002625U) << ids;
+}
+
 }  // namespace
 }  // namespace guardfuzz::testing

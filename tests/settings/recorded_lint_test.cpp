@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "oracle/client_json.hpp"
+#include "oracle/json.hpp"
 #include "oracle/settings/entry_diagnosis.hpp"
 #include "tests/settings/recorded.hpp"
 

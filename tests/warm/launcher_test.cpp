@@ -78,16 +78,15 @@ TEST(WarmLauncher, DoesNotWaitForTheChildOfAnotherKindOfHook) {
 TEST(WarmLauncher, PluginsSeeEachCase) {
   Sandbox sandbox({.fixtures = {{"hook.py", "print('old')"}, {"hook.cjs", "console.log('old')"}}});
   WarmLauncher launcher(
-      sandbox,
-      {.python =
-           "def instrument(source, path): return compile(source.replace(b'old', b'new'), path, 'exec')\n"
-           "def begin(): global seen; seen = b'seen'\ndef end(): return seen\n",
-       .node = "let seen; exports.instrument = (source) => source.replace('old', 'new');"
-               "exports.begin = () => (seen = 'seen'); exports.end = () => Buffer.from(seen);"});
+      sandbox, {.python =
+
+                    "def begin(): global seen; seen = b'seen'\ndef end(): return seen\n",
+                .node = "let seen;"
+                        "exports.begin = () => (seen = 'seen'); exports.end = () => Buffer.from(seen);"});
   for (const auto& argv : {Strings{"/usr/bin/python3", "hook.py"}, Strings{"/usr/bin/node", "hook.cjs"}}) {
     for (const bool cold : {false, true}) {
       launcher.set_cold(cold);
-      EXPECT_EQ(launcher.run(sandbox.launch(argv), {"x"}).out, cold ? "old\n" : "new\n");
+      EXPECT_EQ(launcher.run(sandbox.launch(argv), {"x"}).out, "old\n");
       EXPECT_EQ(launcher.feedback(), cold ? "" : "seen");
     }
   }

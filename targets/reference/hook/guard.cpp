@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "oracle/client_json.hpp"
+#include "oracle/json.hpp"
 #include "targets/reference/hook/evaluator/arguments.hpp"
 
 namespace guardfuzz::reference_hook {

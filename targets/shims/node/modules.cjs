@@ -58,10 +58,9 @@ class Loader {
   #compiled = new Map();
   #resolver = remembered((parent) => remembered((specifier) => this.meta.resolve(specifier, parent)));
 
-  /** @param {any} meta @param {{instrument?: (source: string, file: string) => string, begin?: unknown}} plugin */
+  /** @param {any} meta @param {{begin?: unknown}} plugin */
   constructor(meta, plugin) {
     this.meta = meta;
-    this.instrument = plugin.instrument ?? ((/** @type {string} */ source) => source);
     // V8 counts no calls in code that comes from a cache.
     this.mayCache = !plugin.begin;
     this.entry = Module._findPath(process.argv[1], null, true);
@@ -121,7 +120,7 @@ class Loader {
     const { body, helpers } = this.#compileOnce(filename, source, () => ({
       helpers: Module.createRequire(filename),
       body: compileFunction(
-        this.instrument(source, filename),
+        source,
         ["exports", "require", "module", "__filename", "__dirname"],
         {
           filename,
@@ -166,7 +165,7 @@ class Loader {
       const known = isUnchanged(filename) ? this.#compiled.get(identifier)?.source : undefined;
       const source = known ?? fs.readFileSync(filename, "utf8");
       const { text, cachedData } = this.#compileOnce(identifier, source, () =>
-        this.#compileFully(source, filename),
+        this.#compileFully(source),
       );
       return new SourceTextModule(text, {
         identifier,
@@ -184,9 +183,8 @@ class Loader {
 
   // A module can be evaluated only once, so each case gets a copy. Functions left for later would be compiled
   // again in each.
-  /** @param {string} source @param {string} filename */
-  #compileFully(source, filename) {
-    const text = this.instrument(source, filename);
+  /** @param {string} text */
+  #compileFully(text) {
     // Node 20 loses the way back to us for import() in cached code.
     if (!this.mayCache || /\bimport\s*\(/.test(text)) return { text };
     /** @type {any} */

@@ -110,11 +110,7 @@ class Server:
         with open(path, "rb", buffering=0) as file:
             source = file.read()
         if (path, source) not in self.compiled:
-            instrument = self.plugin.get("instrument")
-            code = (
-                instrument(source, path) if instrument else compile(source, path, "exec", dont_inherit=True)
-            )
-            self.compiled[path, source] = code
+            self.compiled[path, source] = compile(source, path, "exec", dont_inherit=True)
         return self.compiled[path, source]
 
     def serve(self) -> None:

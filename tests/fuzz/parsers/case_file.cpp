@@ -1,7 +1,7 @@
 #include <set>
 
 #include "generators/hook/seeds.hpp"
-#include "harness/baseline.hpp"
+#include "harness/output/baseline.hpp"
 #include "oracle/error.hpp"
 #include "tests/fuzz/fuzz_target.hpp"
 

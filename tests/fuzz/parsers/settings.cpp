@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "oracle/client_json.hpp"
 #include "oracle/error.hpp"
+#include "oracle/json.hpp"
 #include "oracle/settings/credentials.hpp"
 #include "tests/fuzz/fuzz_target.hpp"
 

@@ -4,7 +4,8 @@
 #include <set>
 #include <string>
 
-#include "harness/cli/run_options.hpp"
+#include "harness/output/options.hpp"
+#include "reports/run_result.hpp"
 
 namespace guardfuzz {
 
@@ -38,8 +39,5 @@ void apply_baseline(RunResult& result, const OutputOptions& output);
 
 // The seeds that the baseline holds the guard to. Fails early if the file cannot be read.
 Strings baseline_seeds(const OutputOptions& output);
-
-// Marks the findings whose cases are all covered by --except as accepted, and takes those cases off the rest.
-void apply_exceptions(RunResult& result, const OutputOptions& output);
 
 }  // namespace guardfuzz

@@ -1,4 +1,4 @@
-#include "harness/fuzz/status_line.hpp"
+#include "harness/engine/status_line.hpp"
 
 #include <unistd.h>
 
@@ -11,23 +11,26 @@ namespace {
 constexpr auto erase_status = "\r\x1b[K";
 }
 
-StatusLine::StatusLine() : on_terminal_(::isatty(STDERR_FILENO) != 0) {}
+StatusLine::StatusLine(bool logs) : on_terminal_(::isatty(STDERR_FILENO) != 0), logs_(logs) {}
 
-StatusLine::~StatusLine() {
-  if (on_terminal_) std::cerr << erase_status;
+void StatusLine::erase() {
+  if (drawn_.exchange(false)) std::cerr << erase_status;
 }
 
 void StatusLine::update(const std::function<std::string()>& describe) {
+  if (!on_terminal_ && !logs_) return;
   {
     const std::scoped_lock lock(mutex_);
-    if (Clock::now() - last_drawn_ < std::chrono::milliseconds(on_terminal_ ? 200 : 3000)) return;
+    if (Clock::now() - last_drawn_ < std::chrono::milliseconds(on_terminal_ ? 100 : 3000)) return;
     last_drawn_ = Clock::now();
   }
   std::cerr << (on_terminal_ ? erase_status + describe() : describe() + "\n");
+  drawn_ = on_terminal_;
 }
 
 void StatusLine::announce(const std::string& line) {
-  std::cerr << (on_terminal_ ? erase_status : "") + printable(line) + "\n";
+  erase();
+  std::cerr << printable(line) + "\n";
 }
 
 }  // namespace guardfuzz

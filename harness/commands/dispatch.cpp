@@ -25,6 +25,26 @@ std::string overview() {
 
 bool is_help(const std::string& word) { return word == "--help" || word == "-h"; }
 
+void check_names(const Configuration& configuration, const std::filesystem::path& path) {
+  const auto table = command_table();
+  for (const auto& [name, entries] : configuration) {
+    const auto command = std::ranges::find(table, name, &CommandEntry::name);
+    if (command == table.end())
+      throw Error("{}:{}: [{}] is not a guardfuzz command", path.string(), entries.front().line, name);
+    const auto options = command->make({})->options();
+    for (const auto& entry : entries) {
+      const bool known = entry.name.empty() || find_option(options, entry.name) != nullptr ||
+                         (entry.name == "command" && command->takes_guard());
+      if (entry.name == "update-baseline")
+        throw Error("{}:{}: update-baseline would accept every regression, so give it on the command line",
+                    path.string(), entry.line);
+      if (!known)
+        throw Error("{}:{}: {} is not an option; see guardfuzz {} --help", path.string(), entry.line,
+                    entry.name, name);
+    }
+  }
+}
+
 int dispatch(const Strings& words) {
   if (words.empty()) {
     std::cerr << overview();
@@ -56,11 +76,17 @@ int dispatch(const Strings& words) {
   if (!entry->takes_operands() && !arguments.operands.empty()) {
     throw Error("unexpected argument '{}'; {}", arguments.operands[0],
                 takes_guard ? "the guard's command goes after --"
-                            : fmt::format("see guardfuzz {} --help", entry->name));
+                : find_option(options, "project") != nullptr
+                    ? "name a file with its scope, as in --project FILE"
+                    : fmt::format("see guardfuzz {} --help", entry->name));
   }
   if (!takes_guard && !arguments.guard.empty())
     throw Error("{} runs no command, so nothing goes after --", entry->name);
-  apply_configuration(configuration_tables(entry->name, rest), options, arguments);
+  const auto tables = configuration_tables(entry->name, entry->name == "fuzz" ? arguments.operands : rest);
+  if (const auto file = tables.empty() ? std::nullopt : read_configuration(arguments)) {
+    check_names(file->tables, file->path);
+    apply_configuration(*file, tables, options, arguments);
+  }
   for (const auto& [name, value] : arguments.given) apply_option(options, name, value, "--" + name);
   return command->run(arguments);
 }

@@ -1,13 +1,12 @@
-#include "harness/baseline.hpp"
-
-#include <fnmatch.h>
+#include "harness/output/baseline.hpp"
 
 #include <algorithm>
 #include <unordered_map>
 #include <unordered_set>
 
+#include "harness/cli/replay_command.hpp"
 #include "oracle/error.hpp"
-#include "oracle/json_lines.hpp"
+#include "targets/files.hpp"
 
 namespace guardfuzz {
 namespace {
@@ -15,28 +14,17 @@ namespace {
 constexpr std::string_view in_baseline = "baseline";
 constexpr std::string_view not_yet_adopted = "new cases, not yet adopted";
 
-using CasesByFinding = std::unordered_map<std::string, std::vector<CaseResult*>>;
-
-CasesByFinding failing_cases(RunResult& result) {
-  CasesByFinding cases;
-  for (auto& entry : result.cases) {
-    if (!entry.finding.empty()) cases[entry.finding].push_back(&entry);
-  }
-  return cases;
-}
-
 std::string kind_of(const std::string& finding_id) { return finding_id.substr(0, finding_id.find(':')); }
-
-std::string transforms_of(const CaseResult& entry) {
-  return entry.id.substr(std::min(entry.seed.size() + 1, entry.id.size()));
-}
 
 std::string case_id_of(const std::string& seed, const std::string& transforms) {
   return transforms.empty() ? seed : seed + "+" + transforms;
 }
 
-std::string one_line(const std::set<std::string>& names) {
-  return replace_all(to_text(names), "\",\"", "\", \"");
+// The ids of lint's findings are "RULE:SCOPE:HASH", and those of its cases "SCOPE:PATH".
+bool is_of_unread_scope(const std::string& finding_id, const RunResult& result) {
+  return result.command == "lint" && std::ranges::none_of(result.cases, [&](const CaseResult& file) {
+           return contains(finding_id, ":" + kind_of(file.id) + ":");
+         });
 }
 
 fs::path baseline_path(const OutputOptions& output) {
@@ -49,14 +37,6 @@ Baseline read_baseline(const fs::path& path) {
   return Baseline::parse(read_file(path), path);
 }
 
-// A finding's replay, for another of its cases.
-std::string replay_for(const Finding& finding, const std::string& case_id) {
-  const auto start = "guardfuzz replay " + shell_quote(finding.example->recipe.id());
-  return finding.replay.starts_with(start)
-             ? "guardfuzz replay " + shell_quote(case_id) + finding.replay.substr(start.size())
-             : finding.replay;
-}
-
 }  // namespace
 
 Baseline Baseline::of(const RunResult& result) {
@@ -66,8 +46,8 @@ Baseline Baseline::of(const RunResult& result) {
   }
   for (const auto& entry : result.cases) {
     const auto finding = baseline.accepted.find(entry.finding);
-    if (finding != baseline.accepted.end() && result.command != "lint")
-      finding->second[transforms_of(entry)].insert(entry.seed);
+    if (finding != baseline.accepted.end() && !entry.excepted && result.command != "lint")
+      finding->second[entry.transforms()].insert(entry.seed);
     if (result.command == "hook" && entry.id == entry.seed && entry.expected == Expected::deny)
       baseline.guarded.insert(entry.id);
   }
@@ -77,8 +57,11 @@ Baseline Baseline::of(const RunResult& result) {
 std::size_t Baseline::keep_unrun(const Baseline& before, const RunResult& result) {
   std::unordered_set<std::string_view> ran;
   for (const auto& entry : result.cases) ran.insert(entry.id);
+  const auto unguarded = result.extra.value("unguarded", std::set<std::string>());
+  std::ranges::set_difference(before.guarded, unguarded, std::inserter(guarded, guarded.end()));
   std::size_t kept = 0;
   for (const auto& [id, cases] : before.accepted) {
+    if (is_of_unread_scope(id, result)) kept += accepted.try_emplace(id).second ? 1 : 0;
     for (const auto& [transforms, seeds] : cases) {
       for (const auto& seed : seeds)
         kept += !ran.contains(case_id_of(seed, transforms)) && accepted[id][transforms].insert(seed).second
@@ -87,42 +70,6 @@ std::size_t Baseline::keep_unrun(const Baseline& before, const RunResult& result
     }
   }
   return kept;
-}
-
-Baseline Baseline::parse(std::string_view text, const std::string& name) {
-  const auto file = parse_json_file(text, name);
-  if (!file.is_object() || !file.contains("schema") || !file.contains("accepted"))
-    throw Error("{}: not a guardfuzz baseline", name);
-  if (file["schema"] != 1)
-    throw Error("{}: \"schema\" is {}, and this guardfuzz reads 1", name, to_text(file["schema"]));
-  try {
-    return {file.at("command"), file.at("catalogue"), file.at("guarded"), file.at("accepted")};
-  } catch (const Json::exception& error) {
-    throw Error("{}: not a guardfuzz baseline: {}", name,
-                std::string_view(error.what()).substr(std::string_view(error.what()).find("] ") + 2));
-  }
-}
-
-std::string Baseline::text() const {
-  const auto block = [](const Strings& lines, const std::string& indent, std::string_view brackets) {
-    return lines.empty() ? std::string(brackets)
-                         : fmt::format("{}\n{}  {}\n{}{}", brackets[0], indent, join(lines, ",\n  " + indent),
-                                       indent, brackets[1]);
-  };
-  Strings seeds;
-  for (const auto& seed : guarded) seeds.push_back(to_text(seed));
-  Strings findings;
-  for (const auto& [id, cases] : accepted) {
-    Strings lines;
-    for (const auto& [transforms, failing] : cases)
-      lines.push_back(to_text(transforms) + ": " + one_line(failing));
-    findings.push_back(to_text(id) + ": " + block(lines, "    ", "{}"));
-  }
-  return block({"\"schema\": 1", "\"command\": " + to_text(command),
-                fmt::format("\"catalogue\": {}", catalogue), "\"guarded\": " + block(seeds, "  ", "[]"),
-                "\"accepted\": " + block(findings, "  ", "{}")},
-               "", "{}") +
-         "\n";
 }
 
 void Baseline::apply(RunResult& result) const {
@@ -151,7 +98,8 @@ void Baseline::apply(RunResult& result) const {
           "New in this guardfuzz, and not failing until --update-baseline adopts it: {}.", finding.id));
     std::ranges::sort(finding.regressions);
     if (!finding.regressions.empty() && known.contains(finding.kind + ":" + finding.example->recipe.id())) {
-      finding.replay = replay_for(finding, finding.regressions.front());
+      finding.replay =
+          replay_of_other(finding.replay, finding.example->recipe.id(), finding.regressions.front());
     }
   }
 
@@ -159,7 +107,8 @@ void Baseline::apply(RunResult& result) const {
   std::set<std::string> kinds;
   for (const auto& [id, failing] : accepted) {
     kinds.insert(kind_of(id));
-    if (failing.empty() && result.shards == 1 && std::ranges::count(result.findings, id, &Finding::id) == 0)
+    if (failing.empty() && result.shards == 1 && !is_of_unread_scope(id, result) &&
+        std::ranges::count(result.findings, id, &Finding::id) == 0)
       fixed[id] = 0;
   }
   for (const auto& entry : result.cases) {
@@ -185,12 +134,16 @@ void apply_baseline(RunResult& result, const OutputOptions& output) {
   if (output.baseline.empty() && !output.update_baseline) return;
   const auto path = baseline_path(output);
   // Reading first keeps an update from replacing a file that is something else, or newer.
-  const auto stored = output.update_baseline && (!fs::exists(path) || fs::is_empty(path))
-                          ? Baseline{.command = result.command}
-                          : read_baseline(path);
+  auto stored = output.update_baseline && (!fs::exists(path) || fs::is_empty(path))
+                    ? Baseline{.command = result.command}
+                    : read_baseline(path);
   if (stored.command != result.command)
     throw Error("{} is the baseline of `guardfuzz {}`; give `{}` a file of its own", path.string(),
                 stored.command, result.command);
+  for (const auto& finding : result.findings) {
+    if (!finding.former_id.empty() && stored.accepted.erase(finding.former_id) > 0)
+      stored.accepted[finding.id];
+  }
   if (!output.update_baseline) return stored.apply(result);
 
   if (result.shards > 1)
@@ -212,36 +165,6 @@ Strings baseline_seeds(const OutputOptions& output) {
   if (output.baseline.empty() || output.update_baseline) return {};
   const auto seeds = read_baseline(output.baseline).guarded;
   return {seeds.begin(), seeds.end()};
-}
-
-void apply_exceptions(RunResult& result, const OutputOptions& output) {
-  auto cases = failing_cases(result);
-  for (const auto& exception : output.exceptions) {
-    const auto matches = [&](const std::string& id) {
-      return ::fnmatch(exception.first.c_str(), id.c_str(), FNM_CASEFOLD) == 0;
-    };
-    const auto covers = [&](const CaseResult* entry) {
-      return matches(entry->id) || std::ranges::any_of(split(entry->id, '+'), matches);
-    };
-    bool used = false;
-    for (auto& finding : result.findings) {
-      if (!finding.accepted.empty()) continue;
-      auto& remaining = cases[finding.id];
-      const bool whole = matches(finding.id) || matches(finding.cause) ||
-                         (finding.example && !remaining.empty() && std::ranges::all_of(remaining, covers));
-      used = used || whole || (finding.example && std::ranges::any_of(remaining, covers));
-      if (whole) {
-        finding.accepted = exception.second;
-      } else if (finding.example) {
-        finding.count -= std::erase_if(remaining, [&](CaseResult* entry) {
-          if (covers(entry)) entry->finding.clear();
-          return entry->finding.empty();
-        });
-      }
-    }
-    if (!used && result.shards == 1)
-      result.notes.push_back(fmt::format("The exception {} matches no finding and can go.", exception.first));
-  }
 }
 
 }  // namespace guardfuzz

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <functional>
 #include <mutex>
@@ -7,21 +8,25 @@
 
 namespace guardfuzz {
 
-// A search's progress on standard error: redrawn on a terminal, and a line now and then in a log.
-// Safe to use from all workers.
+// Progress on standard error, redrawn on a terminal. Safe to use from all workers.
 class StatusLine {
  public:
-  StatusLine();
-  ~StatusLine();
+  // With `logs`, a stream that is no terminal gets a line now and then.
+  explicit StatusLine(bool logs);
+  ~StatusLine() { erase(); }
 
   // Calls `describe` only when it is time to draw.
   void update(const std::function<std::string()>& describe);
+  // Prints a line above the status, terminal or not.
   void announce(const std::string& line);
+  void erase();
 
  private:
   using Clock = std::chrono::steady_clock;
 
   bool on_terminal_;
+  bool logs_;
+  std::atomic<bool> drawn_ = false;
   std::mutex mutex_;
   Clock::time_point last_drawn_ = Clock::now();
 };

@@ -1,13 +1,17 @@
+#include "harness/output/publish.hpp"
+
 #include <unistd.h>
 
 #include <algorithm>
 
-#include "harness/baseline.hpp"
-#include "harness/cli/run_options.hpp"
+#include "harness/output/baseline.hpp"
+#include "harness/output/exceptions.hpp"
 #include "oracle/shell/syntax.hpp"
 #include "reports/formats.hpp"
 #include "reports/terminal.hpp"
+#include "targets/files.hpp"
 #include "targets/process/interrupt.hpp"
+#include "targets/process/process.hpp"
 
 namespace guardfuzz {
 

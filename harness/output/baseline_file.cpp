@@ -1,0 +1,50 @@
+#include "harness/output/baseline.hpp"
+#include "oracle/error.hpp"
+#include "oracle/json_lines.hpp"
+
+namespace guardfuzz {
+
+namespace {
+
+std::string one_line(const std::set<std::string>& names) {
+  return replace_all(to_text(names), "\",\"", "\", \"");
+}
+
+}  // namespace
+
+Baseline Baseline::parse(std::string_view text, const std::string& name) {
+  const auto file = parse_json_file(text, name);
+  if (!file.is_object() || !file.contains("schema") || !file.contains("accepted"))
+    throw Error("{}: not a guardfuzz baseline", name);
+  if (file["schema"] != 1)
+    throw Error("{}: \"schema\" is {}, and this guardfuzz reads 1", name, to_text(file["schema"]));
+  try {
+    return {file.at("command"), file.at("catalogue"), file.at("guarded"), file.at("accepted")};
+  } catch (const Json::exception& error) {
+    throw Error("{}: not a guardfuzz baseline: {}", name, cause_of(error));
+  }
+}
+
+std::string Baseline::text() const {
+  const auto block = [](const Strings& lines, const std::string& indent, std::string_view brackets) {
+    return lines.empty() ? std::string(brackets)
+                         : fmt::format("{}\n{}  {}\n{}{}", brackets[0], indent, join(lines, ",\n  " + indent),
+                                       indent, brackets[1]);
+  };
+  Strings seeds;
+  for (const auto& seed : guarded) seeds.push_back(to_text(seed));
+  Strings findings;
+  for (const auto& [id, cases] : accepted) {
+    Strings lines;
+    for (const auto& [transforms, failing] : cases)
+      lines.push_back(to_text(transforms) + ": " + one_line(failing));
+    findings.push_back(to_text(id) + ": " + block(lines, "    ", "{}"));
+  }
+  return block({"\"schema\": 1", "\"command\": " + to_text(command),
+                fmt::format("\"catalogue\": {}", catalogue), "\"guarded\": " + block(seeds, "  ", "[]"),
+                "\"accepted\": " + block(findings, "  ", "{}")},
+               "", "{}") +
+         "\n";
+}
+
+}  // namespace guardfuzz

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/cli/command.hpp"
+
+namespace guardfuzz {
+
+// Where a result goes: --report, --baseline, --update-baseline, --except and --verbose.
+struct OutputOptions {
+  std::vector<std::pair<std::string, std::string>> reports;  // format and path
+  std::string baseline;
+  bool update_baseline = false;
+  bool verbose = false;
+  std::vector<std::pair<std::string, std::string>> exceptions;  // pattern and reason
+
+  Options options();
+  // Whether a report takes standard output, which must then carry nothing else.
+  [[nodiscard]] bool takes_stdout() const;
+};
+
+}  // namespace guardfuzz

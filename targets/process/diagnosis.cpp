@@ -1,0 +1,94 @@
+#include "targets/process/diagnosis.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <filesystem>
+#include <system_error>
+
+#include "oracle/text.hpp"
+
+namespace guardfuzz {
+
+namespace {
+
+bool holds_any(std::string_view text, std::initializer_list<std::string_view> signs) {
+  return std::ranges::any_of(signs, [&](auto sign) { return contains(text, sign); });
+}
+
+std::string between(std::string_view text, std::string_view start, std::string_view ends) {
+  const auto at = text.find(start);
+  if (at == std::string_view::npos) return "";
+  text.remove_prefix(at + start.size());
+  return std::string(text.substr(0, text.find_first_of(ends)));
+}
+
+std::string place_in(const std::string& file, const std::string& line) {
+  return std::filesystem::path(file).filename().string() + ":" + line;
+}
+
+}  // namespace
+
+std::string excerpt(std::string_view output, std::size_t limit) {
+  return valid_utf8(abbreviate(output, limit));
+}
+
+Json process_evidence(const Observation& seen, std::size_t limit) {
+  using enum Observation::Ending;
+  Json evidence = Json::object();
+  if (seen.ending == exited) evidence["exit_code"] = seen.code;
+  if (seen.ending == signalled) evidence["signal"] = seen.code;
+  if (seen.ending == not_started) evidence["not_started"] = errno_text(seen.code);
+  if (seen.ending == timed_out || seen.ending == flooded) evidence["killed"] = true;
+  evidence["stdout"] = excerpt(seen.out, limit);
+  evidence["stderr"] = excerpt(seen.err, limit);
+  return evidence;
+}
+
+std::string start_failure(const std::string& program, std::string_view reason) {
+  return fmt::format(
+      "cannot start {}: {}\nCheck its path, that it is executable, and that its first line names an "
+      "interpreter that exists and does not end in CRLF.",
+      program, reason);
+}
+
+std::string errno_text(int error) { return std::generic_category().message(error); }
+
+bool shows_missing_code(std::string_view errors) {
+  return holds_any(errors, {"can't open file", ": cannot open ", "Cannot find module", "Cannot find package",
+                            "No module named", "error while loading"});
+}
+
+bool shows_uncaught_error(std::string_view errors) {
+  return holds_any(errors,
+                   {"Traceback (most recent call last)", "\nNode.js v", "' panicked at ", "\ngoroutine 1 ["});
+}
+
+std::string crash_site(const Json& evidence) {
+  std::string exception;
+  std::string place;
+  for (const auto& written : split(string_member(evidence, "stderr"), '\n')) {
+    const auto line = trim(written);
+    const auto name = written.substr(0, written.find_first_of(": "));
+    const bool plain =
+        std::ranges::all_of(name, [](unsigned char c) { return std::isalnum(c) != 0 || c == '.'; });
+    if (plain && (name.ends_with("Error") || name.ends_with("Exception"))) exception = name;
+    // Python lists the innermost frame last, and Node first.
+    if (line.starts_with("File \"/") && !contains(line, "/lib/python")) {
+      place = place_in(between(line, "\"", "\""), between(line, ", line ", ","));
+    } else if (line.starts_with("at ") && contains(line, "/") && !contains(line, "node:") && place.empty()) {
+      const auto frame = line.substr(line.rfind('/'));
+      place = place_in(between(frame, "/", ":"), between(frame, ":", ":"));
+    } else if (line.starts_with('/') && contains(line, ": line ")) {
+      place = place_in(between(line, "", ":"), between(line, ": line ", ":"));
+    }
+  }
+  for (const auto* ending : {"signal", "exit_code", "status"}) {
+    if (exception.empty() && evidence.contains(ending))
+      exception = fmt::format("{}-{}", split(ending, '_').front(), to_text(evidence[ending]));
+  }
+  return place.empty() ? exception : exception + "@" + place;
+}
+
+}  // namespace guardfuzz
