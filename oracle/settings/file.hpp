@@ -14,7 +14,8 @@ namespace guardfuzz {
 
 // From the lowest precedence to the highest. `flag` is the file given to `claude --settings`.
 enum class Scope { user, project, local, flag, managed };
-constexpr std::array every_scope{Scope::user, Scope::project, Scope::local, Scope::flag, Scope::managed};
+inline constexpr std::array every_scope{Scope::user, Scope::project, Scope::local, Scope::flag,
+                                        Scope::managed};
 
 std::string_view name_of(Scope scope);
 // Project and local files come with a repository, so the client trusts them less.
