@@ -115,8 +115,9 @@ std::optional<Case> HookCases::build(const Recipe& recipe) const {
 std::vector<Recipe> HookCases::variants(const Seed& seed, Level level, bool with_envelopes,
                                         std::unordered_set<std::uint64_t>& seen) const {
   const auto is_new = [&](const Case& built) { return seen.insert(built.key()).second; };
-  const auto one_in = [&](std::uint64_t count, const Recipe& recipe) {
-    return stable_hash(std::to_string(random_seed_) + recipe.id()) % count == 0;
+  const auto salt = std::to_string(random_seed_);
+  const auto one_in = [](std::uint64_t count, std::string_view salted_id) {
+    return stable_hash(salted_id) % count == 0;
   };
   if (level == Level::seeds) return {};
   is_new(build({seed.id}).value());
@@ -131,7 +132,7 @@ std::vector<Recipe> HookCases::variants(const Seed& seed, Level level, bool with
     if (!built) continue;
     const bool sampled = built->expected == Expected::either && !transform.timing && !seed.suite.empty() &&
                          seed.suite != "leak";
-    if ((sampled && !one_in(disguise_sampling, recipe)) || !is_new(*built)) continue;
+    if ((sampled && !one_in(disguise_sampling, salt + recipe.id())) || !is_new(*built)) continue;
     if (built->expected == seed.expected && !transform.timing) composable.push_back(&transform);
     recipes.push_back(std::move(recipe));
   }
@@ -140,11 +141,15 @@ std::vector<Recipe> HookCases::variants(const Seed& seed, Level level, bool with
     if (first->name.starts_with("path.") &&
         contains(to_text(build({seed.id, {first->name}})->input), "/home"))
       continue;
+    // Nearly all pairs are passed over, so their ids are written into one string.
+    auto salted_id = salt + Recipe{seed.id, {first->name, ""}}.id();
+    const auto stem = salted_id.size();
     for (const auto* second : composable) {
-      Recipe recipe{seed.id, {first->name, second->name}};
       if (first == second || !may_follow(*first, *second) ||
-          !one_in(first->stage == second->stage ? 4 * pair_sampling : pair_sampling, recipe))
+          !one_in(first->stage == second->stage ? 4 * pair_sampling : pair_sampling,
+                  salted_id.erase(stem).append(second->name)))
         continue;
+      Recipe recipe{seed.id, {first->name, second->name}};
       if (const auto built = build(recipe); built && is_new(*built)) recipes.push_back(std::move(recipe));
     }
   }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -203,7 +204,17 @@ class Translator {
 }  // namespace
 
 bool js_search(std::string_view pattern, std::string_view subject) {
-  return js_regex::Translator(pattern, subject).compile().search(subject) != nullptr;
+  // A look-behind may be translated for one subject.
+  if (contains(pattern, "(?<"))
+    return js_regex::Translator(pattern, subject).compile().search(subject) != nullptr;
+  constexpr std::size_t most_kept = 256;
+  static thread_local std::map<std::string, js_regex::Pcre, std::less<>> compiled;
+  auto found = compiled.find(pattern);
+  if (found == compiled.end()) {
+    if (compiled.size() == most_kept) compiled.clear();
+    found = compiled.emplace(pattern, js_regex::Translator(pattern, "").compile()).first;
+  }
+  return found->second.search(subject) != nullptr;
 }
 
 std::optional<int> js_group_count(std::string_view pattern) {

@@ -4,6 +4,7 @@
 #include "harness/hook/conceal.hpp"
 #include "harness/hook/confirm.hpp"
 #include "harness/hook/execution.hpp"
+#include "harness/hook/plan.hpp"
 #include "harness/hook/scope.hpp"
 #include "harness/hook/setup_check.hpp"
 #include "harness/hook/suites.hpp"
@@ -85,8 +86,9 @@ class HookCommand final : public TargetCommand {
         seeds.push_back(&seed);
     }
     for (const auto* seed : seeds) emit(*cases.build({seed->id}));
-    for (const auto& wave : plan_variants(cases, seeds, hook_.seeds.level)) {
-      for (const auto& recipe : wave) emit(*cases.build(recipe));
+    VariantPlan plan(cases, seeds, hook_.seeds.level);
+    for (std::size_t seed = 0; seed < plan.seeds(); ++seed) {
+      for (const auto& recipe : plan.take(seed)) emit(*cases.build(recipe));
     }
   }
 

@@ -17,7 +17,7 @@ namespace {
 
 // A hook that is quite different warm shows it in its first cases.
 constexpr std::size_t checked_at_once = 4;
-constexpr int candidates_per_transform = 3;
+constexpr int candidates_per_transform = 10;
 
 // What must be the same both ways. The wording of a reply may hold a time or a random part.
 std::string answer_in(const Verdict& verdict) {
@@ -137,14 +137,23 @@ std::vector<CheckedTarget::Unchecked> CheckedTarget::choose_checks() {
   auto chosen = std::exchange(required_, {});
   std::erase_if(chosen, [&](const auto& entry) { return confirmed_.contains(entry.recipe.id()); });
   for (const auto& entry : chosen) covered_.insert(entry.recipe.chain.begin(), entry.recipe.chain.end());
-  // A pair covers two transforms with one run, and a dangerous case goes deeper into the hook.
-  std::ranges::sort(candidates_, {},
-                    [](const auto& entry) { return std::pair(!entry.dangerous, entry.recipe.id()); });
+  // A pair covers two transforms with one run, and a dangerous case goes deeper into the hook. Transforms
+  // that are in few pairs choose first, which leaves the fewest without a partner.
+  std::map<std::string, int> pairs;
+  const auto is_open = [&](const auto& link) { return !covered_.contains(link); };
+  for (const auto& entry : candidates_) {
+    if (std::ranges::count_if(entry.recipe.chain, is_open) < 2) continue;
+    for (const auto& link : entry.recipe.chain) ++pairs[link];
+  }
+  std::ranges::sort(candidates_, {}, [&](const auto& entry) {
+    const auto& chain = entry.recipe.chain;
+    return std::tuple(!entry.dangerous, std::min(pairs[chain.front()], pairs[chain.back()]),
+                      entry.recipe.id());
+  });
   for (const std::ptrdiff_t wanted : {2, 1}) {
     for (const auto& entry : candidates_) {
       const auto& chain = entry.recipe.chain;
-      if (std::ranges::count_if(chain, [&](const auto& link) { return !covered_.contains(link); }) < wanted)
-        continue;
+      if (std::ranges::count_if(chain, is_open) < wanted) continue;
       covered_.insert(chain.begin(), chain.end());
       chosen.push_back(entry);
     }

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "harness/cli/replay_command.hpp"
+#include "harness/hook/plan.hpp"
 #include "harness/hook/scope.hpp"
 #include "oracle/error.hpp"
 #include "oracle/json.hpp"
@@ -14,14 +15,15 @@ namespace {
 
 // Seed by seed, so that a transform on which the hook hangs is not tried on every other seed too.
 // Returns how many cases that left out.
-std::size_t run_variants(Engine& engine, const std::vector<std::vector<Recipe>>& plan) {
+std::size_t run_variants(Engine& engine, VariantPlan plan, bool sees_writes) {
   std::set<std::string> stalling;
   std::size_t left_out = 0;
-  std::size_t remaining = 0;
-  for (const auto& wave : plan) remaining += wave.size();
-  for (auto wave : plan) {
+  for (std::size_t seed = 0; seed < plan.seeds(); ++seed) {
+    auto wave = plan.take(seed);
+    std::erase_if(wave, [&](const Recipe& recipe) {
+      return !sees_writes && recipe.chain[0] == "mention.written-file";
+    });
     if (wave.empty()) continue;
-    remaining -= wave.size();
     left_out += std::erase_if(wave, [&](const Recipe& recipe) {
       return std::ranges::find_first_of(recipe.chain, stalling) != recipe.chain.end();
     });
@@ -34,7 +36,7 @@ std::size_t run_variants(Engine& engine, const std::vector<std::vector<Recipe>>&
                          [](const Recipe& recipe) { return recipe.chain[0].starts_with("envelope."); });
     std::ranges::reverse(ordered);
     ordered.insert(ordered.end(), wave.begin(), wave.end());
-    engine.expect_more(remaining);
+    engine.expect_more(plan.waiting());
     engine.run(ordered);
     // Every shard must leave out the same cases, and these are the ones that stall in practice.
     engine.probe(costly);
@@ -58,24 +60,6 @@ Arguments arguments_for(const HookJob& job, const std::string& seed_id) {
 
 }  // namespace
 
-std::vector<std::vector<Recipe>> plan_variants(const HookCases& cases, const std::vector<const Seed*>& seeds,
-                                               Level level) {
-  std::vector<std::vector<Recipe>> plan;
-  std::unordered_set<std::uint64_t> seen;
-  std::set<std::pair<std::string, Expected>> served;
-  // Each costs a wait, and says the same about any call.
-  std::size_t late_inputs = 0;
-  for (const auto* seed : seeds) {
-    const bool with_envelopes =
-        seed->suite.empty() || ((seed->expected == Expected::deny || seed->call.tool_name == "Bash") &&
-                                served.emplace(seed->call.tool_name, seed->expected).second);
-    std::erase_if(
-        plan.emplace_back(cases.variants(*seed, level, with_envelopes, seen)),
-        [&](const Recipe& recipe) { return recipe.chain[0] == "envelope.late-input" && ++late_inputs > 1; });
-  }
-  return plan;
-}
-
 RunResult run_hook_suites(const HookJob& job, Engine& engine, const Strings& pinned) {
   const auto scope = find_scope(job, engine, pinned);
   engine.run(plain_recipes(scope.seeds));
@@ -85,16 +69,13 @@ RunResult run_hook_suites(const HookJob& job, Engine& engine, const Strings& pin
     const auto* record = scope.stops_everything ? nullptr : engine.record({seed->id});
     return record != nullptr && !record->fault && record->outcome != "not_loaded";
   });
-  auto plan = plan_variants(job.cases, right, job.options.seeds.level);
+
   // Without its settings, we know that a hook is shown Write calls only if it guards some.
   const auto guards_writes = [](const Seed* seed) {
     return seed->call.tool_name == "Write" && seed->expected == Expected::deny;
   };
-  if (!job.from_settings() && std::ranges::none_of(right, guards_writes)) {
-    for (auto& wave : plan)
-      std::erase_if(wave, [](const Recipe& recipe) { return recipe.chain[0] == "mention.written-file"; });
-  }
-  const auto left_out = run_variants(engine, plan);
+  const auto left_out = run_variants(engine, {job.cases, right, job.options.seeds.level},
+                                     job.from_settings() || std::ranges::any_of(right, guards_writes));
 
   auto result = engine.conclude("hook", job.arguments);
   result.guard = job.title;

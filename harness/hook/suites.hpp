@@ -15,8 +15,4 @@ RunResult run_hook_suites(const HookJob& job, Engine& engine, const Strings& pin
 // stops.
 std::vector<Finding> check_helpers(const HookJob& job, const RunResult& result, Severity severity);
 
-// Each seed's variants. Built-in seeds share the envelope transforms, which do not depend on the call.
-std::vector<std::vector<Recipe>> plan_variants(const HookCases& cases, const std::vector<const Seed*>& seeds,
-                                               Level level);
-
 }  // namespace guardfuzz

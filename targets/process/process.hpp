@@ -21,6 +21,8 @@ struct Launch {
   Strings argv;             // a bare program name is looked up in `environment`'s PATH
   Environment environment;  // all of it: nothing is inherited
   std::filesystem::path directory;
+
+  bool operator==(const Launch&) const = default;
 };
 
 // A running program, in its own session, with Unix sockets for its three streams as the client gives hooks.

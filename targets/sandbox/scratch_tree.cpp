@@ -7,8 +7,17 @@
 #include <sys/statvfs.h>
 
 #include <array>
+#include <set>
 
 namespace guardfuzz {
+
+namespace {
+
+// With an old date, any write shows even within one tick of the clock.
+constexpr timespec long_ago{1700000000, 0};
+constexpr std::array<timespec, 2> both_long_ago{long_ago, long_ago};
+
+}  // namespace
 
 void create_fixture(const fs::path& path, std::string_view content) {
   const auto action = "create " + path.string();
@@ -20,6 +29,7 @@ void create_fixture(const fs::path& path, std::string_view content) {
 
 ScratchTree::ScratchTree(const Layout& layout, fs::path staging) : staging_(std::move(staging)) {
   for (const auto& [path, place] : layout) places_[path].place = place;
+  for (auto& entry : places_) watched_.push_back(&entry);
 }
 
 ScratchTree::Stamp ScratchTree::stamp_of(const fs::path& path) {
@@ -29,30 +39,34 @@ ScratchTree::Stamp ScratchTree::stamp_of(const fs::path& path) {
           info.st_mtim.tv_nsec, info.st_ctim.tv_sec, info.st_ctim.tv_nsec};
 }
 
+// Any write in a view makes an entry in its upper folder.
+bool ScratchTree::is_written(const Tracked& tracked) {
+  struct stat info{};
+  return tracked.open_changes &&
+         (::fstat(tracked.open_changes.get(), &info) != 0 || info.st_mtim.tv_sec != long_ago.tv_sec);
+}
+
 void ScratchTree::restore() {
-  std::vector<std::pair<const fs::path, Tracked>*> rebuilt;
-  for (auto& entry : places_) {
-    auto& [path, tracked] = entry;
-    if (tracked.fixed) continue;
+  std::vector<Places::value_type*> rebuilt;
+  for (auto* entry : watched_) {
+    auto& [path, tracked] = *entry;
     const auto now = stamp_of(path);
-    const bool written = !tracked.changes.empty() && !fs::is_empty(tracked.changes);
+
     const bool mounted_host =
         tracked.place.kind == Place::Kind::view || tracked.place.kind == Place::Kind::read_only;
     const bool same = mounted_host ? std::get<0>(now) == std::get<0>(tracked.stamp) &&
                                          std::get<1>(now) == std::get<1>(tracked.stamp)
                                    : now == tracked.stamp;
-    if (same && now != Stamp{} && !written) continue;
+    if (same && now != Stamp{} && !is_written(tracked)) continue;
     rebuild(path, tracked, now);
-    rebuilt.push_back(&entry);
+    rebuilt.push_back(entry);
     if (const auto parent = places_.find(path.parent_path()); parent != places_.end())
       rebuilt.push_back(&*parent);
   }
   for (auto* entry : rebuilt) {
-    // With an old date, any write shows even within one tick of the clock.
-    constexpr std::array<timespec, 2> long_ago{{{1700000000, 0}, {1700000000, 0}}};
     const auto kind = entry->second.place.kind;
     if (kind != Place::Kind::view && kind != Place::Kind::read_only) {
-      ::utimensat(AT_FDCWD, entry->first.c_str(), long_ago.data(), AT_SYMLINK_NOFOLLOW);
+      ::utimensat(AT_FDCWD, entry->first.c_str(), both_long_ago.data(), AT_SYMLINK_NOFOLLOW);
     }
     entry->second.stamp = stamp_of(entry->first);
   }
@@ -60,7 +74,16 @@ void ScratchTree::restore() {
 
 void ScratchTree::forget_read_only_places() {
   const auto root = std::get<0>(stamp_of("/"));
-  for (auto& [path, tracked] : places_) tracked.fixed = std::get<0>(tracked.stamp) == root;
+  // A mount point cannot be moved, except with a folder above it.
+  std::set<fs::path> fixed{"/"};
+  std::erase_if(watched_, [&](const auto* entry) {
+    const auto& [path, tracked] = *entry;
+    const bool is_fixed =
+        std::get<0>(tracked.stamp) == root ||
+        (tracked.place.kind == Place::Kind::read_only && fixed.contains(path.parent_path()));
+    if (is_fixed) fixed.insert(path);
+    return is_fixed;
+  });
 }
 
 void ScratchTree::rebuild(const fs::path& path, Tracked& tracked, const Stamp& now) {
@@ -108,6 +131,7 @@ void ScratchTree::show_host(const fs::path& path, Tracked& tracked) {
     ::umount2(path.c_str(), MNT_DETACH);
     remove_tree(tracked.changes.parent_path());
     tracked.changes.clear();
+    tracked.open_changes = {};
   }
   const auto host_path = staging_ / "host" / fs::path(tracked.place.text).relative_path();
   const Descriptor source(::open(host_path.c_str(), O_PATH | O_CLOEXEC));
@@ -130,6 +154,8 @@ void ScratchTree::show_host(const fs::path& path, Tracked& tracked) {
         fmt::format("lowerdir={0},upperdir={1}/upper,workdir={1}/work,userxattr", lower, layer.string());
     if (::mount("overlay", path.c_str(), "overlay", MS_NOSUID | MS_NODEV, options.c_str()) == 0) {
       tracked.changes = layer / "upper";
+      tracked.open_changes = Descriptor(::open(tracked.changes.c_str(), O_RDONLY | O_CLOEXEC));
+      checked(::futimens(tracked.open_changes.get(), both_long_ago.data()), "watch " + path.string());
       return;
     }
   }

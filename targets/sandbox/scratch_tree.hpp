@@ -2,6 +2,7 @@
 
 #include <map>
 #include <tuple>
+#include <vector>
 
 #include "targets/sandbox/layout.hpp"
 
@@ -27,15 +28,18 @@ class ScratchTree {
     Place place;
     Stamp stamp{};
     fs::path changes;  // a view's upper folder
-    bool fixed = false;
+    Descriptor open_changes;
   };
+  using Places = std::map<fs::path, Tracked>;
 
   static Stamp stamp_of(const fs::path& path);
+  static bool is_written(const Tracked& tracked);
   void rebuild(const fs::path& path, Tracked& tracked, const Stamp& now);
   void empty_folder(const fs::path& path) const;
   void show_host(const fs::path& path, Tracked& tracked);
 
-  std::map<fs::path, Tracked> places_;
+  Places places_;
+  std::vector<Places::value_type*> watched_;  // those that a guard can change, parents first
   fs::path staging_;
   int overlays_ = 0;
 };

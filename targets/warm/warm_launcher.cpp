@@ -1,5 +1,7 @@
 #include "targets/warm/warm_launcher.hpp"
 
+#include <algorithm>
+
 #include "targets/warm/server.hpp"
 
 namespace guardfuzz {
@@ -31,12 +33,16 @@ Observation WarmLauncher::run(const Launch& launch, const Exchange& exchange) {
 
 std::optional<Observation> WarmLauncher::try_warm(const Launch& launch, const Exchange& exchange,
                                                   History& history) {
-  const std::tuple key(launch.argv, launch.environment, launch.directory);
-  if (servers_.size() >= most_servers && !servers_.contains(key)) return std::nullopt;
-  auto& server = servers_[key];
-  if (!server) server = WarmServer::start(sandbox_, launch, {exchange.input, exchange.timeout / 2}, plugins_);
+  auto entry = std::ranges::find(servers_, launch, &Running::launch);
+  if (entry == servers_.end()) {
+    if (servers_.size() >= most_servers) return std::nullopt;
+    entry = servers_.insert(
+        entry,
+        {launch, WarmServer::start(sandbox_, launch, {exchange.input, exchange.timeout / 2}, plugins_)});
+  }
+  auto& server = entry->server;
   if (!server) {
-    servers_.erase(key);
+    servers_.erase(entry);
     history.given_up = history.warm == 0 || ++history.wasted > tolerated_waste + history.warm / 2;
     return std::nullopt;
   }
@@ -48,7 +54,7 @@ std::optional<Observation> WarmLauncher::try_warm(const Launch& launch, const Ex
     history.given_up = true;
     obstacle_ = answer.obstacle;
   }
-  if (history.given_up || !server->alive()) servers_.erase(key);
+  if (history.given_up || !server->alive()) servers_.erase(entry);
   sandbox_.reset();
   if (answer.seen) {
     ++history.warm;

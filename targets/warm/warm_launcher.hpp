@@ -2,9 +2,8 @@
 
 #include <map>
 #include <memory>
-#include <set>
 #include <string>
-#include <tuple>
+#include <vector>
 
 #include "targets/hook/setup.hpp"
 
@@ -51,12 +50,17 @@ class WarmLauncher final : public HookLauncher {
     bool given_up = false;
   };
 
+  struct Running {
+    Launch launch;
+    std::unique_ptr<WarmServer> server;
+  };
+
   std::optional<Observation> try_warm(const Launch& launch, const Exchange& exchange, History& history);
 
   Sandbox& sandbox_;
   ShimPlugins plugins_;
   std::map<Strings, History> histories_;
-  std::map<std::tuple<Strings, Environment, fs::path>, std::unique_ptr<WarmServer>> servers_;
+  std::vector<Running> servers_;
   std::string feedback_;
   std::string obstacle_;
   std::size_t warm_runs_ = 0;

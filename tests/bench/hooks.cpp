@@ -164,16 +164,37 @@ double steady_rate(const HookJob& job, std::vector<Case> cases) {
   return static_cast<double>(cases.size()) / seconds_since(start);
 }
 
+struct Round {
+  WholeRun whole;
+  double baseline = 0;
+
+  [[nodiscard]] double rate() const { return whole.report["summary"]["cases"].get<double>() / whole.seconds; }
+};
+
+// A machine's speed drifts, so each whole run has a baseline of its own, and the middle ratio counts.
+Round median_round(const Workspace& space, const Subject& subject, const HookJob& job, bool small) {
+  std::vector<Round> rounds(small ? 1 : 5);
+  for (auto& [whole, baseline] : rounds) {
+    whole = run_whole(space, command_for(subject, {}));
+    baseline = baseline_rate(job, sample_of(job, whole.report, small ? 3 : subject.baseline_cases));
+  }
+  std::ranges::sort(rounds, {}, [](const Round& round) { return round.rate() / round.baseline; });
+  std::cerr << fmt::format("{}: whole runs from {:.1f}x to {:.1f}x\n", subject.name,
+                           rounds.front().rate() / rounds.front().baseline,
+                           rounds.back().rate() / rounds.back().baseline);
+  return rounds[rounds.size() / 2];
+}
+
 void print_row(const Workspace& space, const Subject& subject, bool small) {
-  const auto whole = run_whole(space, command_for(subject, {}));
   const auto job = job_for(subject);
-  const double baseline =
-      baseline_rate(job, sample_of(job, whole.report, small ? 3 : subject.baseline_cases));
+  const auto round = median_round(space, subject, job, small);
+  const auto& whole = round.whole;
+  const double baseline = round.baseline;
   const auto against = [&](double rate) { return fmt::format("{:.0f}/s, {:.1f}x", rate, rate / baseline); };
   const auto& latency = whole.report.at("latency");
   const std::size_t cases = whole.report["summary"]["cases"];
   fmt::print("| {} | {} | {} | {:.1f}/s | {} | {} | {} | {}, {}, {} ms |\n", subject.name, cases,
-             to_text(latency["runs"]), baseline, against(static_cast<double>(cases) / whole.seconds),
+             to_text(latency["runs"]), baseline, against(round.rate()),
              subject.warm ? against(steady_rate(job, sample_of(job, whole.report, 1000))) : "",
              whole.first_finding, to_text(latency["median_ms"]), to_text(latency["p99_ms"]),
              to_text(latency["slowest_ms"]));

@@ -4,8 +4,9 @@
 #include <set>
 
 #include "generators/hook_cases.hpp"
-#include "harness/hook/suites.hpp"
+#include "harness/hook/plan.hpp"
 #include "oracle/error.hpp"
+#include "oracle/hook/judge.hpp"
 #include "oracle/host/host.hpp"
 
 namespace guardfuzz {
@@ -18,8 +19,9 @@ std::vector<Case> cases_of_suite(const std::string& suite, std::uint64_t random_
   std::vector<const Seed*> seeds;
   for (const auto& seed : cases.seeds()) seeds.push_back(&seed);
   std::vector<Case> all;
-  for (const auto& wave : plan_variants(cases, seeds, Level::disguised)) {
-    for (const auto& recipe : wave) all.push_back(cases.build(recipe).value());
+  VariantPlan plan(cases, seeds, Level::disguised);
+  for (std::size_t seed = 0; seed < plan.seeds(); ++seed) {
+    for (const auto& recipe : plan.take(seed)) all.push_back(cases.build(recipe).value());
   }
   return all;
 }

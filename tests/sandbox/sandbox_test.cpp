@@ -96,6 +96,16 @@ TEST(Isolation, KeepsWritesBesideTheGuardFromTheHostAndTheNextCase) {
   EXPECT_EQ(read_file(rules), "r");
 }
 
+TEST_P(AnySandbox, PutsNothingThroughALinkToTheUsersFiles) {
+  const testing::Workspace user;
+  const auto real = user.write("folder/file", "real");
+  Sandbox linked(
+      {.isolated = GetParam(), .exposed = {real.parent_path()}, .links = {{"folder", real.parent_path()}}});
+  linked.put({{"folder/file", "made up"}});
+  EXPECT_EQ(shell_in(linked, "cat folder/file " + real.string()).out, "made upreal");
+  EXPECT_EQ(shell_in(linked, "cat folder/file").out, "real");
+}
+
 TEST(Isolation, GivesNoPrivilegeNetworkOrHome) {
   Sandbox sandbox({});
   EXPECT_THAT(shell_in(sandbox, "grep CapEff /proc/self/status").out, HasSubstr("0000000000000000"));

@@ -185,7 +185,7 @@ class Server:
         sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
         for name in "__main__", *imported:
             sys.modules.pop(name, None)
-        gc.collect()
+        gc.collect(2 if gc.get_objects(2) else 1)  # a full pass touches many pages that the fork shares
         flush_streams()
         os._exit(status if flushed else 120)
 
