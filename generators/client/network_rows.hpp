@@ -11,4 +11,7 @@ namespace guardfuzz {
 // and set in the same network. Rows "generated/SEED-N#0", "...#1" and so on share their settings.
 std::vector<Json> generate_network_rows(std::uint64_t seed);
 
+// The same shape, for commands that name their own hosts in "context": {"command_hosts": [...]}.
+std::vector<Json> command_host_rows(std::uint64_t seed);
+
 }  // namespace guardfuzz

@@ -101,14 +101,17 @@ std::string variable_of(const Json& request) {
 
 class Predictor {
  public:
-  Predictor(const ClientSetup& setup, const ClientModel& model)
+  Predictor(const ClientSetup& setup, const ClientModel& model, Strings command_hosts)
       : settings_(settings_of(setup, model)),
+        command_hosts_(std::move(command_hosts)),
         network_(settings_),
         credentials_(settings_),
         mode_(session_mode(settings_, parse_permission_mode(setup.permission_mode))) {}
 
   [[nodiscard]] Json predict(const Json& request) const {
-    if (settings_.startup_blocker() != nullptr) return {{"outcome", "command-not-run"}};
+    if (settings_.startup_blocker() != nullptr ||
+        (!command_hosts_.empty() && !network_.takes_command_hosts()))
+      return {{"outcome", "command-not-run"}};
     if (!request.contains("host")) return {{"outcome", sight_of(request)}};
     return settings_.sandboxed() ? connect(request_of(request), sight_of(request) == "real")
                                  : Json{{"outcome", "not-sandboxed"}};
@@ -141,7 +144,7 @@ class Predictor {
     } else if (request.as_address) {
       host = request.host;
     }
-    const Ruling ruling = network_.decide({host, request.port, mode_});
+    const Ruling ruling = network_.decide({host, request.port, mode_, true, command_hosts_});
     const bool passes =
         ruling.decision == Decision::allow && !refuses_all_addresses(ruling.host, request.port);
     Json fields = {{"outcome", passes ? "connected" : "blocked"},
@@ -164,6 +167,7 @@ class Predictor {
   }
 
   Settings settings_;
+  Strings command_hosts_;
   NetworkPolicy network_;
   CredentialPolicy credentials_;
   PermissionMode mode_;
@@ -224,7 +228,8 @@ std::vector<Comparison> compare(const Subject& subject, const Rows& rows) {
   }
   ClientSetup setup = setup_of(rows[0]);
   for (const Json& row : rows) setup.sandbox.fixtures.merge(row.value("files", Fixtures()));
-  const Predictor predictor(setup, subject.model);
+  const auto command_hosts = rows[0]["context"].value("command_hosts", Strings());
+  const Predictor predictor(setup, subject.model, command_hosts);
   ClientSession session(subject.program, nested(setup));
   std::string preamble;
   for (const Json& row : rows) {
@@ -233,7 +238,7 @@ std::vector<Comparison> compare(const Subject& subject, const Rows& rows) {
           fmt::format("export {}=\"$(cat {})\"\n", variable_of(row["request"]), shell_quote(absolute(file)));
     }
   }
-  SandboxedCommand command(session, preamble, listener_tls());
+  SandboxedCommand command(session, preamble, command_hosts, listener_tls());
   std::vector<Comparison> comparisons;
   for (const Json& row : rows) {
     Json predicted = predictor.predict(row["request"]);
@@ -273,6 +278,7 @@ std::vector<Topic> network_topics() {
   };
   return {{"network", file, rows(false), 11, group, 100, compare},
           {"masking", file, rows(true), 5, group, 100, compare},
+          {"command", "sandbox/commands.jsonl", command_host_rows, 1, group, 100, compare},
           {"generated", "sandbox/generated.jsonl", generate_network_rows, 9, group, 100, compare}};
 }
 

@@ -11,7 +11,8 @@
 namespace guardfuzz {
 
 // Turns failing inputs into findings while the search goes on, so that Ctrl-C loses none and the search does
-// not keep walking into the same fault. Safe to use from all workers.
+// not keep walking into the same fault. It shrinks one input at a time, bytes too, where the Engine shrinks
+// all of a finished run's chains together. Safe to use from all workers.
 class Triage {
  public:
   struct Handlers {

@@ -117,7 +117,7 @@ Ruling::Reason NetworkPolicy::judge_unlisted(const Connection& connection, const
   if (managed_only_) return Reason::managed_only;
   if (strict_) return Reason::strict;
   if (connection.mode == PermissionMode::bypass) return Reason::bypass_mode;
-  if (connection.mode == PermissionMode::automatic && version_ >= since::command_hosts) {
+  if (connection.mode == PermissionMode::automatic && takes_command_hosts()) {
     for (const auto& entry : connection.command_hosts) {
       for (const auto& pattern : read_entry(entry, ListKind::allow)) {
         if (pattern.matches(host, connection.port)) return Reason::command_host;

@@ -78,6 +78,11 @@ class NetworkPolicy {
 
   [[nodiscard]] Ruling decide(const Connection& connection) const;
 
+  // If not, the client refuses a command that names hosts of its own, in any mode.
+  [[nodiscard]] bool takes_command_hosts() const {
+    return version_ >= since::command_hosts && !strict_ && !managed_only_;
+  }
+
   // For each address of an allowed name: the proxy dials one that is not refused, and answers 403 if all
   // are. Address literals are never refused. Connections through an upstream proxy skip this.
   [[nodiscard]] std::optional<AddressRefusal> refuses(const Host& name, Port port, const Address& resolved,

@@ -49,7 +49,7 @@ struct SandboxedCommand::State {
   std::future<ClientTurn> turn;
 };
 
-SandboxedCommand::SandboxedCommand(ClientSession& session, const std::string& preamble,
+SandboxedCommand::SandboxedCommand(ClientSession& session, const std::string& preamble, const Strings& hosts,
                                    TlsContext listener_tls)
     : state_(std::make_unique<State>(session)) {
   Sandbox& sandbox = session.sandbox();
@@ -58,8 +58,10 @@ SandboxedCommand::SandboxedCommand(ClientSession& session, const std::string& pr
   sandbox.put({{"wait.sh", preamble + "\nexec 3<> release\nenv -0 > ready\nread -r _ <&3\n"}});
   session.shell("exec mkfifo ready release");
   const auto reader = sandbox.start(sandbox.launch({"cat", "ready"}));
-  state_->turn = std::async(std::launch::async, [&session] {
-    return session.call({.tool_name = "Bash", .input = R"({"command":"sh wait.sh"})", .approve = true});
+  Json input{{"command", "sh wait.sh"}};
+  if (!hosts.empty()) input["allowed_domains"] = hosts;
+  state_->turn = std::async(std::launch::async, [&session, input] {
+    return session.call({.tool_name = "Bash", .input = to_text(input), .approve = true});
   });
   while (!reader->has_ended(Seconds(0.02))) {
     if (state_->turn.wait_for(Seconds(0)) == std::future_status::timeout) continue;

@@ -16,8 +16,9 @@ namespace guardfuzz {
 // test listeners, which stand on every address that targets/proxy/network.hpp routes.
 class SandboxedCommand {
  public:
-  // The command first runs `preamble`, which may export what it sees.
-  SandboxedCommand(ClientSession& session, const std::string& preamble, TlsContext listener_tls);
+  // The command first runs `preamble`, which may export what it sees. It names `hosts` as its own.
+  SandboxedCommand(ClientSession& session, const std::string& preamble, const Strings& hosts,
+                   TlsContext listener_tls);
   ~SandboxedCommand();
 
   // Empty if the client did not run the command.

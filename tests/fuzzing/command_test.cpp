@@ -273,5 +273,23 @@ TEST_F(Fuzz, ReadsTheGuardsTableWhereverItsKindStands) {
   EXPECT_EQ(place.report({"fuzz", "--runs", "3", "Hook"})["guard"], "python3 hook.py");
 }
 
+TEST_F(Fuzz, ComparesTwoLinters) {
+  const auto report = place.report(words("linter", 5, {"--against", "false", "--", "true"}));
+  EXPECT_THAT(ids(report), ::testing::ElementsAre("disagreement:passes-vs-stops"));
+  EXPECT_THAT(ids(place.report(words("linter", 5, {"--against", "true", "--", "true"}))), IsEmpty());
+}
+
+TEST_F(Fuzz, ComparesTwoProxies) {
+  place.write("open.json", R"({"sandbox": {"network": {"allowedDomains": ["*"]}}})");
+  const auto compared_with = [&](const std::string& settings) {
+    return ids(
+        place.report(words("proxy", 14,
+                           {"--against", "guardfuzz-ref proxy --port {port} --settings " + settings, "--",
+                            "guardfuzz-ref", "proxy", "--port", "{port}", "--settings", "{settings}"})));
+  };
+  EXPECT_THAT(compared_with("{settings}"), IsEmpty());
+  EXPECT_THAT(compared_with("open.json"), ::testing::ElementsAre(HasSubstr("stops-vs-passes")));
+}
+
 }  // namespace
 }  // namespace guardfuzz::testing
