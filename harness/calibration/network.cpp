@@ -99,6 +99,11 @@ std::string variable_of(const Json& request) {
   return file_of(request).empty() ? request.value("name", canary) : "FILE_" + hex_encode(file_of(request));
 }
 
+bool is_mapped(const std::string& written) {
+  const auto address = Address::parse(without_brackets(written));
+  return address && address->is_ipv4() && contains(written, ":");
+}
+
 class Predictor {
  public:
   Predictor(const ClientSetup& setup, const ClientModel& model, Strings command_hosts)
@@ -144,6 +149,8 @@ class Predictor {
     } else if (request.as_address) {
       host = request.host;
     }
+    // An IPv4-mapped address keeps its form, which older releases tell from IPv4.
+    if (is_mapped(request.wire_host()) && !contains(host, ":")) host = "::ffff:" + host;
     const Ruling ruling = network_.decide({host, request.port, mode_, true, command_hosts_});
     const bool passes =
         ruling.decision == Decision::allow && !refuses_all_addresses(ruling.host, request.port);
