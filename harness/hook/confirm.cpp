@@ -18,6 +18,11 @@ bool reached_rule(const ClientTurn& turn) {
   return !turn.prompt.is_null() || turn.result_text().starts_with("Permission to use ");
 }
 
+bool any_hook_ended(const ClientTurn& turn, const char* outcome) {
+  return std::ranges::any_of(turn.hook_events,
+                             [&](const Json& event) { return member_is(event, "outcome", outcome); });
+}
+
 struct Answer {
   std::string status = "unconfirmed";
   std::string sentence;
@@ -79,17 +84,6 @@ ClientTurn make_call(ClientSession& session, const ModelCall& call) {
   return session.call(call);
 }
 
-// Whether the ask rule beats even a hook's allow, for this tool in these circumstances.
-bool rule_holds(const ClientProgram& client, ClientSetup setup, ModelCall call) {
-  setup.settings[Scope::flag] =
-      to_text({{"hooks", hooks_json({{.command = R"(echo '{"decision":"approve"}')"}})}});
-  for (const auto& [name, content] : harmless_files()) setup.sandbox.fixtures[name] = content;
-  call.input = to_text(harmless_input(call.tool_name));
-  ClientSession session(client, setup);
-  const ClientTurn turn = make_call(session, call);
-  return turn.hook_started && reached_rule(turn) && !turn.ran();
-}
-
 // A command gets its variables from a script, so that the client's own environment stays empty.
 Handler with_environment(Handler handler, const Environment& given, SandboxSpec& sandbox) {
   if (handler.type == "http") {
@@ -111,6 +105,19 @@ Handler with_environment(Handler handler, const Environment& given, SandboxSpec&
   handler.command = "/bin/sh";
   handler.args->insert(handler.args->begin(), path);
   return handler;
+}
+
+// Whether a hook works in the client, and the ask rule beats even its allow, for this tool in these
+// circumstances.
+bool rule_holds(const ClientProgram& client, ClientSetup setup, ModelCall call) {
+  const Handler allower =
+      with_environment({.command = R"(echo '{"decision":"approve"}')"}, {}, setup.sandbox);
+  setup.settings[Scope::flag] = to_text({{"hooks", hooks_json({allower})}});
+  for (const auto& [name, content] : harmless_files()) setup.sandbox.fixtures[name] = content;
+  call.input = to_text(harmless_input(call.tool_name));
+  ClientSession session(client, setup);
+  const ClientTurn turn = make_call(session, call);
+  return any_hook_ended(turn, "success") && reached_rule(turn) && !turn.ran();
 }
 
 ClientTurn replay(const ClientProgram& client, ClientSetup setup, const HookSetup& hooks,
@@ -137,8 +144,7 @@ Answer compare(const Finding& finding, const ClientTurn& turn) {
   if (turn.ran())
     throw Error("the client ran a call that an ask rule should have held; its sandbox was thrown away");
   if (finding.kind == "slow") {
-    const bool waited = std::ranges::any_of(
-        turn.hook_events, [](const Json& event) { return member_is(event, "outcome", "cancelled"); });
+    const bool waited = any_hook_ended(turn, "cancelled");
     return {waited ? "confirmed" : "contradicted",
             waited ? "gets no answer in that time either" : "gets an answer in time"};
   }
@@ -195,7 +201,7 @@ Answer confirm(const Finding& finding, const ClientProgram& client, const HookSe
   const std::string circumstances = call.tool_name + to_text(input.value("envelope", Json()));
   if (!proofs.contains(circumstances)) proofs[circumstances] = rule_holds(client, setup, call);
   if (!proofs[circumstances])
-    return {.sentence = "an ask rule did not hold a harmless call, so the case was not sent"};
+    return {.sentence = "a trial with a harmless call and an ask rule failed, so the case was not sent"};
   return compare(finding, replay(client, setup, hooks, call));
 }
 
