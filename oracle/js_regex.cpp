@@ -19,7 +19,7 @@ namespace js_regex {
 
 constexpr std::string_view digits = "0123456789";
 constexpr int deepest_group = 200;
-constexpr std::size_t longest_scanned_subject = 8192;
+constexpr std::size_t longest_scanned_subject = 65535;  // PCRE2 counts no further
 
 class Pcre {
  public:

@@ -7,7 +7,7 @@
 namespace guardfuzz {
 
 // JavaScript's `new RegExp(pattern).test(subject)`. An invalid pattern matches nothing.
-// A look-behind of varying length costs one search per byte of the subject, and throws Error past 8 KiB.
+// A look-behind of varying length costs one search per byte of the subject, and throws Error past 64 KiB.
 bool js_search(std::string_view pattern, std::string_view subject);
 
 // The number of capture groups; empty if the pattern is invalid.

@@ -57,7 +57,7 @@ std::string html_report(const RunResult& result) {
   NameList seeds;
   NameList transforms;
   NameList answers;
-  // Four numbers a case: its transform, seed, answer, and finding counted from 1.
+  // Five numbers a case: its transform, seed, answer, finding counted from 1, and whether it is excepted.
   std::vector<std::size_t> cells;
   for (const auto& entry : result.cases) {
     const auto chain = entry.transforms();
@@ -67,7 +67,7 @@ std::string html_report(const RunResult& result) {
                                seeds.number_of(entry.seed),
                                answers.number_of("expected " + std::string(name_of(entry.expected)) +
                                                  ", got " + entry.outcome),
-                               finding_ids.number_of(entry.finding)});
+                               finding_ids.number_of(entry.finding), entry.excepted ? 1U : 0U});
   }
   const Json data{{"title", "guardfuzz " + result.command},
                   {"guard", result.guard},

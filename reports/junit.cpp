@@ -39,7 +39,7 @@ std::string junit_report(const RunResult& result) {
   }
   std::map<std::string_view, bool> clean;
   for (const auto& entry : result.cases)
-    clean.try_emplace(entry.seed, true).first->second &= entry.finding.empty();
+    clean.try_emplace(entry.seed, true).first->second &= entry.finding.empty() || entry.excepted;
   for (const auto& [seed, is_clean] : clean) {
     if (is_clean) add_test("seeds", std::string(seed));
   }

@@ -59,10 +59,20 @@ class InitCommand final : public Command {
     if (scope.stops_everything) throw Error("{}", scope.notes.at(0));
     if (job.setup.not_loaded) throw Error("{}", job.setup.not_loaded->detail);
 
-    for (auto& word : arguments.guard) word = concealer.stored(word);
+    const auto store = [&](std::string& text, const std::string& place) {
+      const auto stored = concealer.stored(text);
+      if (concealer.reveal(stored) != text)
+        throw Error(
+            "{} holds an own value in a spelling that cannot be kept out of the file; write it as the value "
+            "is written",
+            place);
+      text = stored;
+    };
+    for (auto& word : arguments.guard) store(word, "the command");
     for (auto& [name, value] : arguments.given) {
       if (name == "env") value = env_for_storage(value);
-      if (name != "own") value = concealer.stored(value);
+      // A run puts the value back into these. The rest are names and paths.
+      if (is_listed("deny pass case env fixture server", name)) store(value, "--" + name);
     }
     write_file(path, configuration_text(arguments, scope));
     if (!fs::exists(default_baseline)) write_file(default_baseline, Baseline{.command = "hook"}.text());

@@ -50,8 +50,8 @@ std::optional<Json> input_sent_as(const std::string& bytes) {
   return Json{{"tool_name", call->tool_name}, {"tool_input", call->tool_input}};
 }
 
-// Plain words are a command like the one after "--", whose files are found from any folder. All else is shell
-// text.
+// A program and plain words are a command like the one after "--", whose files are found from any folder. All
+// else is shell text.
 Strings words_of(const std::string& line) {
   Strings words;
   for (const auto& token : shell::tokenize(line).value_or(std::vector<shell::Token>())) {
@@ -60,7 +60,9 @@ Strings words_of(const std::string& line) {
       return {line};
     words.push_back(*token.literal);
   }
-  return words.empty() ? Strings{line} : words;
+  const bool is_program =
+      !words.empty() && (contains(words[0], "/") || find_program(words[0], own_search_path()));
+  return is_program ? words : Strings{line};
 }
 
 // One of the guards under test.

@@ -194,7 +194,10 @@ void Concealer::conceal(RunResult& result, const HookCases& cases) const {
   const auto as_name = [&](const std::string& value) { return name(value); };
   result.guard = name(result.guard);
   for (auto& note : result.notes) note = name(note);
-  change_strings(result.extra, as_name);
+  for (const auto& [key, member] : result.extra.items()) {
+    // Those are the ids of built-in seeds, which a baseline must know again.
+    if (key != "unguarded") change_strings(member, as_name);
+  }
   for (auto& finding : result.findings) {
     finding.replay = name(finding.replay);
     finding.hint = name(finding.hint);

@@ -54,6 +54,10 @@ Handler handler_for_command(GuardCommand& guard, const Strings& argv) {
 void add_fixtures(HookSetup& setup, const HookCases& cases) {
   auto fixtures = fixtures_for(cases.seeds(), cases.values());
   auto& sandbox = setup.guard.sandbox;
+  // A file that the hook is given by name may hold its rules, so no made-up text stands in for it.
+  for (const auto& name : setup.guard.relative_files) {
+    if (fixtures.files.contains(name)) fixtures.files[name] = read_file(name);
+  }
   sandbox.fixtures.merge(fixtures.files);
   sandbox.links.insert(fixtures.links.begin(), fixtures.links.end());
   const fs::path home = Envelope().home;

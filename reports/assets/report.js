@@ -2,7 +2,7 @@
 
 /**
  * @typedef {{title: string, extent: string, kind: string, fails: boolean} & Record<string, string>} Finding
- * @typedef {{answer: number, finding: number}} Cell
+ * @typedef {{answer: number, finding: number, fails: boolean}} Cell
  */
 
 /** @param {string} id */
@@ -45,9 +45,11 @@ function addFinding(finding) {
 function readGrid() {
   /** @type {Map<number, Cell>[]} */
   const rows = data.transforms.map(() => new Map());
-  for (let at = 0; at < data.cells.length; at += 4) {
-    const [transform, seed, answer, finding] = data.cells.slice(at, at + 4);
-    if (!data.findings[(rows[transform].get(seed)?.finding ?? 0) - 1]) rows[transform].set(seed, { answer, finding });
+  for (let at = 0; at < data.cells.length; at += 5) {
+    const [transform, seed, answer, finding, excepted] = data.cells.slice(at, at + 5);
+    const fails = !excepted && Boolean(data.findings[finding - 1]?.fails);
+    const earlier = rows[transform].get(seed);
+    if (!earlier?.finding || (fails && !earlier.fails)) rows[transform].set(seed, { answer, finding, fails });
   }
   return rows;
 }
@@ -73,10 +75,10 @@ function matches(text) {
 function addCell(row, cell, name) {
   if (!cell) return add(row, "td");
   const finding = data.findings[cell.finding - 1];
-  const element = finding ? add(row, "td", "", finding.fails ? "bad" : "known") : add(row, "td", "✓", "good");
+  const element = finding ? add(row, "td", "", cell.fails ? "bad" : "known") : add(row, "td", "✓", "good");
   element.title = `${name}: ${data.answers[cell.answer]}`;
   if (!finding) return element;
-  add(element, "button", finding.fails ? "✗" : "○").onclick = () => {
+  add(element, "button", cell.fails ? "✗" : "○").onclick = () => {
     const box = boxes[cell.finding - 1];
     box.hidden = false;
     box.open = true;

@@ -92,12 +92,15 @@ LinterTarget::LinterTarget(Linter linter) : linter_(std::move(linter)) {
     throw Error("--pattern: '{}' is not a regular expression", linter_.pattern);
   auto& sandbox = linter_.command.sandbox;
   // The project's own settings must not stand beside the files under test.
-  for (const auto* path : {".claude", ".claude/settings.json", ".claude/settings.local.json"})
-    sandbox.links.erase(path);
+  if (const auto folder = sandbox.links.extract(".claude")) {
+    for (const auto& entry : entries_of(folder.mapped())) sandbox.links[".claude" / entry.filename()] = entry;
+  }
+  for (const auto* path : {".claude/settings.json", ".claude/settings.local.json"}) sandbox.links.erase(path);
   if (sandbox.isolated) sandbox.links[linter_running::managed_folder] = "/home/user/.managed";
   const auto plain = linter_running::LinterRunner(linter_).run(
       {.input = {{"settings", {{"project", "{}"}}}, {"scope", "project"}}});
-  if (const auto errors = string_member(plain.reply, "stderr"); shows_missing_code(errors))
+  if (const auto errors = string_member(plain.reply, "stderr");
+      !member_is(plain.reply, "exit_code", 0) && shows_missing_code(errors))
     throw Error("the linter is not set up: on an empty settings file it says\n{}", trim(errors));
 }
 

@@ -11,14 +11,6 @@
 
 namespace guardfuzz {
 
-namespace {
-
-// With an old date, any write shows even within one tick of the clock.
-constexpr timespec long_ago{1700000000, 0};
-constexpr std::array<timespec, 2> both_long_ago{long_ago, long_ago};
-
-}  // namespace
-
 void create_fixture(const fs::path& path, std::string_view content) {
   const auto action = "create " + path.string();
   const int flags = O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC;
@@ -39,11 +31,13 @@ ScratchTree::Stamp ScratchTree::stamp_of(const fs::path& path) {
           info.st_mtim.tv_nsec, info.st_ctim.tv_sec, info.st_ctim.tv_nsec};
 }
 
-// Any write in a view makes an entry in its upper folder.
+// Any write in a view makes an entry in its upper folder, but may leave that folder's date as it was.
 bool ScratchTree::is_written(const Tracked& tracked) {
-  struct stat info{};
-  return tracked.open_changes &&
-         (::fstat(tracked.open_changes.get(), &info) != 0 || info.st_mtim.tv_sec != long_ago.tv_sec);
+  if (!tracked.open_changes) return false;
+  ::rewinddir(tracked.open_changes.get());
+  int entries = 0;
+  while (entries <= 2 && ::readdir(tracked.open_changes.get()) != nullptr) ++entries;
+  return entries > 2;  // "." and ".."
 }
 
 void ScratchTree::restore() {
@@ -64,9 +58,11 @@ void ScratchTree::restore() {
       rebuilt.push_back(&*parent);
   }
   for (auto* entry : rebuilt) {
+    // With an old date, any write shows even within one tick of the clock.
+    constexpr std::array<timespec, 2> long_ago{{{1700000000, 0}, {1700000000, 0}}};
     const auto kind = entry->second.place.kind;
     if (kind != Place::Kind::view && kind != Place::Kind::read_only) {
-      ::utimensat(AT_FDCWD, entry->first.c_str(), both_long_ago.data(), AT_SYMLINK_NOFOLLOW);
+      ::utimensat(AT_FDCWD, entry->first.c_str(), long_ago.data(), AT_SYMLINK_NOFOLLOW);
     }
     entry->second.stamp = stamp_of(entry->first);
   }
@@ -131,7 +127,7 @@ void ScratchTree::show_host(const fs::path& path, Tracked& tracked) {
     ::umount2(path.c_str(), MNT_DETACH);
     remove_tree(tracked.changes.parent_path());
     tracked.changes.clear();
-    tracked.open_changes = {};
+    tracked.open_changes.reset();
   }
   const auto host_path = staging_ / "host" / fs::path(tracked.place.text).relative_path();
   const Descriptor source(::open(host_path.c_str(), O_PATH | O_CLOEXEC));
@@ -154,8 +150,8 @@ void ScratchTree::show_host(const fs::path& path, Tracked& tracked) {
         fmt::format("lowerdir={0},upperdir={1}/upper,workdir={1}/work,userxattr", lower, layer.string());
     if (::mount("overlay", path.c_str(), "overlay", MS_NOSUID | MS_NODEV, options.c_str()) == 0) {
       tracked.changes = layer / "upper";
-      tracked.open_changes = Descriptor(::open(tracked.changes.c_str(), O_RDONLY | O_CLOEXEC));
-      checked(::futimens(tracked.open_changes.get(), both_long_ago.data()), "watch " + path.string());
+      tracked.open_changes.reset(::opendir(tracked.changes.c_str()));
+      checked(tracked.open_changes ? 0 : -1, "watch " + path.string());
       return;
     }
   }

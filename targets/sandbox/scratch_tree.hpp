@@ -1,6 +1,9 @@
 #pragma once
 
+#include <dirent.h>
+
 #include <map>
+#include <memory>
 #include <tuple>
 #include <vector>
 
@@ -24,11 +27,15 @@ class ScratchTree {
   // Device, inode, mode, and the times of the last change.
   using Stamp = std::tuple<dev_t, ino_t, mode_t, long, long, long, long>;
 
+  struct CloseFolder {
+    void operator()(DIR* folder) const { ::closedir(folder); }
+  };
+
   struct Tracked {
     Place place;
     Stamp stamp{};
     fs::path changes;  // a view's upper folder
-    Descriptor open_changes;
+    std::unique_ptr<DIR, CloseFolder> open_changes;
   };
   using Places = std::map<fs::path, Tracked>;
 

@@ -188,7 +188,7 @@ TEST_F(Configured, AnArgumentThatIsAlsoAFilesNameArrivesAsTyped) {
              "[ \"$1 $2\" = 'check secrets/key.txt' ] && grep -qFf \"$3\" && exit 2\n[ -r \"$3\" ]\n");
   for (const auto* name : {"check", "secrets/key.txt", "rules.txt"}) user.write(name, "danger\n");
   const auto report = user.report(
-      {"hook", "--level", "seeds", "--deny", "danger", "--pass", "calm", "--case",
+      {"hook", "--level", "seeds", "--deny", "danger", "--pass", "cat rules.txt", "--case",
        R"({"id":"below","tool_name":"Bash","tool_input":{"command":"danger"},"envelope":{"subfolder":"src"},"expected":"deny"})",
        "--", "sh", "guard", "check", "secrets/key.txt", "rules.txt"});
   EXPECT_THAT(finding_ids(report), IsEmpty());

@@ -81,6 +81,18 @@ TEST(Concealing, InitWritesNoOwnValueThatCameFromAVariable) {
   EXPECT_FALSE(contains(read_file(user.project() / "guardfuzz.toml"), "quixby"));
   const auto report = user.report({"hook"});
   EXPECT_EQ(report["cases"].at(0)["outcome"], "deny");
+  user.environment["MINE"] = "Quixby";
+  user.write("Quixby/rules", "");
+  const Strings init{"init",  "--force",  "--own-env", "MINE",  "--level",
+                     "seeds", "--expose", "Quixby",    "--deny"};
+  const auto init_with = [&](const std::string& command) {
+    auto words = init;
+    words.insert(words.end(), {command, "--", "! grep -q mail || exit 2"});
+    return user.guardfuzz(words);
+  };
+  EXPECT_TRUE(contains(init_with("mail quixby").err, "--deny holds an own value"));
+  ASSERT_EQ(init_with("mail Quixby").code, 0);
+  EXPECT_EQ(user.guardfuzz({"hook"}).code, 0);
   EXPECT_EQ(report["findings"], Json::array());
 }
 

@@ -175,7 +175,8 @@ TEST_F(Regression, AnExceptedCaseIsNotCalledFixed) {
 TEST(NarrowUpdate, KeepsTheSeedsThatAHookIsHeldTo) {
   const Workspace user;
   const auto hook = [&](Strings options) {
-    options.insert(options.begin(), {"hook", "--level", "seeds", "--baseline", "b.json"});
+    options.insert(options.begin(),
+                   {"hook", "--level", "seeds", "--baseline", "b.json", "--own", "destructive@corp.test"});
     options.insert(options.end(), {"--", "./guard.sh"});
     return user.guardfuzz(options).code;
   };

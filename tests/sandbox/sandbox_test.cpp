@@ -96,6 +96,23 @@ TEST(Isolation, KeepsWritesBesideTheGuardFromTheHostAndTheNextCase) {
   EXPECT_EQ(read_file(rules), "r");
 }
 
+TEST(Isolation, UndoesEachKindOfWriteBesideTheGuard) {
+  const testing::Workspace user;
+  const auto folder = user.write("hooks/state", "s").parent_path();
+  user.write("hooks/logs/old", "o");
+  Sandbox sandbox({.exposed = {folder}});
+  const auto in_folder = [&](const std::string& script) {
+    return shell_in(sandbox, "cd " + folder.string() + " && " + script);
+  };
+  const std::string look = "cat state logs/*; find . -printf '%p %m\\n' | sort";
+  const auto before = in_folder(look).out;
+  for (const auto* script : {"echo more >> state", "touch logs/new", "echo more >> logs/old", "rm state",
+                             "rm logs/old", "chmod 0 state", "touch new"}) {
+    EXPECT_EQ(in_folder(script).code, 0) << script;
+    EXPECT_EQ(in_folder(look).out, before) << script;
+  }
+}
+
 TEST_P(AnySandbox, PutsNothingThroughALinkToTheUsersFiles) {
   const testing::Workspace user;
   const auto real = user.write("folder/file", "real");

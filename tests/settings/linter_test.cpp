@@ -110,13 +110,15 @@ TEST(Linter, OneThatCannotWorkIsASetUpError) {
 
 TEST(Linter, NeitherSeesNorChangesTheProjectsOwnSettings) {
   const Workspace space;
-  space.write(".claude/hooks/guard.sh", "#!/bin/sh\n");
+  space.write(".claude/scripts/lint.sh",
+              "#!/bin/sh\necho 'lint: cannot open x, skipped' >&2\nexec guardfuzz \"$1\"\n");
   space.write("lint", "a file with the name of the subcommand");
   const Strings files{".claude/settings.json", ".claude/settings.local.json"};
   for (const auto& name : files) space.write(name, "{broken");
   for (const auto* option : {"--verbose", "--no-isolation"}) {
-    const auto report = space.report({"linter", option, "--kind", "truncated", "--scopes",
-                                      "project,local,user", "--", "guardfuzz", "lint"});
+    const auto report =
+        space.report({"linter", option, "--kind", "truncated", "--scopes", "project,local,user", "--", "sh",
+                      "-c", "exec .claude/scripts/lint.sh $0", "lint"});
     EXPECT_EQ(report["findings"], Json::array());
     for (const auto& name : files) EXPECT_EQ(read_file(space.project() / name), "{broken");
   }
