@@ -118,7 +118,8 @@ class SandboxAgent {
       // A link on the way leads to the user's real files.
       fs::path folder = home;
       for (const auto& step : path.parent_path().lexically_relative(home)) {
-        if (is_within(path, home) && fs::is_symlink(folder /= step)) fs::remove(folder);
+        folder /= step;
+        if (is_within(path, home) && fs::is_symlink(folder)) fs::remove(folder);
       }
       fs::create_directories(path.parent_path());
       if (!path.has_filename()) continue;

@@ -241,9 +241,9 @@ class InstallationFinder {
 
   // The first operand of an interpreter.
   [[nodiscard]] bool is_script_place(std::size_t place) const {
-    while (--place > 0 && guard_.argv[place].starts_with('-')) {
-    }
-    return js_search(R"((^|/)(python[\d.]*|node|bun|ruby|perl|(ba|da|z)?sh)$)", guard_.argv[place]);
+    auto before = place - 1;
+    while (before > 0 && guard_.argv[before].starts_with('-')) --before;
+    return js_search(R"((^|/)(python[\d.]*|node|bun|ruby|perl|(ba|da|z)?sh)$)", guard_.argv[before]);
   }
 
   // A word that is also a file's name may be a subcommand, or a name that the guard is to protect.
