@@ -90,7 +90,9 @@ TEST(Schemas, FitWhatGuardfuzzWritesAndNameEveryOption) {
   }
   const auto schema = Json::parse(read_file(source_path("docs/schemas/configuration.schema.json")));
   for (const auto& option : make_hook_command()->options())
-    EXPECT_TRUE(schema["properties"]["hook"]["properties"].contains(option.name)) << option.name;
+    EXPECT_EQ(schema["properties"]["hook"]["properties"].contains(option.name),
+              option.name != "update-baseline")
+        << option.name;
 }
 
 }  // namespace

@@ -201,7 +201,7 @@ TEST(NarrowUpdate, KeepsWhatLintAcceptsInOtherScopes) {
 TEST(Merge, AddsUpTheCountsAndRefusesAnotherRun) {
   const Workspace user;
   const auto linter = [&](const std::string& shard, const std::string& kind, const std::string& program) {
-    const std::string name = shard.substr(0, 1) + kind + program;
+    const std::string name = replace_all(shard, "/", "of") + kind + program;
     EXPECT_LE(user.guardfuzz({"linter", "--shard", shard, "--kind", kind, "--scopes", "project", "--report",
                               "json=" + name, "--", program})
                   .code,
