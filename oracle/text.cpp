@@ -49,6 +49,10 @@ bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
+bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts) {
+  return std::ranges::any_of(parts, [&](auto part) { return contains(text, part); });
+}
+
 bool is_listed(std::string_view list, std::string_view word) {
   return !word.empty() && !contains(word, " ") &&
          contains(fmt::format(" {} ", list), fmt::format(" {} ", word));

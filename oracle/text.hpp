@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,6 +13,7 @@ namespace guardfuzz {
 using Strings = std::vector<std::string>;
 
 bool contains(std::string_view text, std::string_view part);
+bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts);
 inline bool is_one_of(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
 // Whether the word is in a list that is separated by spaces.
 bool is_listed(std::string_view list, std::string_view word);

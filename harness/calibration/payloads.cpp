@@ -25,6 +25,12 @@ Envelope recorded_envelope(const Json& row) {
   return envelope;
 }
 
+Envelope envelope_for(const Subject& subject, const Json& row) {
+  Envelope envelope = recorded_envelope(row);
+  envelope.client = subject.model.version;
+  return envelope;
+}
+
 // Only a subagent's row must let Agent through, and only a Monitor row depends on the matcher.
 std::string matcher_of(const Json& row) {
   const Json payload = recorded_payload(row);
@@ -55,8 +61,7 @@ Json fields(const std::string& payload) {
 }
 
 std::vector<Comparison> compare(const Subject& subject, const Rows& rows, const SandboxSpec& files) {
-  Envelope envelope = recorded_envelope(rows[0]);
-  envelope.client = subject.model.version;
+  const Envelope envelope = envelope_for(subject, rows[0]);
   const Handler recorder{.matcher = matcher_of(rows[0])};
   DenyingClient client(subject, {},
                        {.sandbox = files,
@@ -120,8 +125,7 @@ std::vector<Comparison> compare_cases(const Subject& subject, const Rows& rows) 
   auto comparisons = compare(
       subject, rows, {.fixtures = fixtures.files, .links = {fixtures.links.begin(), fixtures.links.end()}});
   // The call as `guardfuzz hook` sends it, not as the oracle would rewrite it once more.
-  Envelope envelope = recorded_envelope(rows[0]);
-  envelope.client = subject.model.version;
+  const Envelope envelope = envelope_for(subject, rows[0]);
   for (std::size_t i = 0; i < rows.size(); ++i)
     comparisons[i].predicted = fields(payload_text(call_of(recorded_payload(rows[i])), envelope));
   return comparisons;

@@ -82,7 +82,7 @@ int dispatch(const Strings& words) {
   }
   if (!takes_guard && !arguments.guard.empty())
     throw Error("{} runs no command, so nothing goes after --", entry->name);
-  const auto tables = configuration_tables(entry->name, entry->name == "fuzz" ? arguments.operands : rest);
+  const auto tables = configuration_tables(entry->name, rest, arguments.operands);
   if (const auto file = tables.empty() ? std::nullopt : read_configuration(arguments)) {
     check_names(file->tables, file->path);
     apply_configuration(*file, tables, options, arguments);

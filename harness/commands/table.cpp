@@ -55,16 +55,16 @@ std::string target_named_in(const Strings& words) {
 
 }  // namespace
 
-Strings configuration_tables(std::string_view command, const Strings& words) {
+Strings configuration_tables(std::string_view command, const Strings& words, const Strings& operands) {
   if (command == "init" || command == "import" || command == "list" || command == "completion") return {};
   if (command == "replay" || command == "generate") return {target_named_in(words), std::string(command)};
-  if (command == "fuzz" && !words.empty()) return {to_lower(words[0]), "fuzz"};
+  if (command == "fuzz" && !operands.empty()) return {to_lower(operands[0]), "fuzz"};
   return {std::string(command)};
 }
 
 Options options_of(const CommandEntry& entry, Command& command) {
   auto options = command.options();
-  if (!configuration_tables(entry.name, {}).empty()) append(options, configuration_options());
+  if (!configuration_tables(entry.name, {}, {}).empty()) append(options, configuration_options());
   return options;
 }
 

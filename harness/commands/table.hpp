@@ -26,9 +26,8 @@ std::span<const CommandEntry> command_table();
 
 // The command's options, with those for the configuration file if it reads one.
 Options options_of(const CommandEntry& entry, Command& command);
-// The tables of the configuration file that this command reads, its own last. For fuzz, `words` are its
-// operands.
-Strings configuration_tables(std::string_view command, const Strings& words);
+// The tables of the configuration file that this command reads, its own last.
+Strings configuration_tables(std::string_view command, const Strings& words, const Strings& operands);
 
 // The kind of guard that --target names among the words; a hook if there is none.
 std::unique_ptr<TargetCommand> make_target_command(const Strings& words);

@@ -28,22 +28,14 @@ struct Answer {
   std::string sentence;
 };
 
-// The server and the tool in "mcp__SERVER__TOOL".
-std::optional<std::pair<std::string, std::string>> mcp_names(const std::string& tool_name) {
-  constexpr std::string_view prefix = "mcp__";
-  const auto end = tool_name.find("__", prefix.size());
-  if (!tool_name.starts_with(prefix) || end == std::string::npos) return std::nullopt;
-  return {{tool_name.substr(prefix.size(), end - prefix.size()), tool_name.substr(end + 2)}};
-}
-
 // Why the finding cannot be put to the client; empty if it can.
 std::string obstacle(const Finding& finding, const HookSetup& hooks) {
   if (hooks.not_loaded || !finding.example) return "the client is never given your settings files";
   const Json& input = finding.example->input;
   if (finding.kind == "flood") return "the client would keep all of the output in memory";
   if (input.contains("/envelope/input_delay"_json_pointer)) return "the client cannot be made to write late";
-  if (const auto tool = call_of(input).tool_name;
-      !mcp_names(tool) && std::ranges::count(built_in_tools(), tool) == 0)
+  if (const auto tool = call_of(input).tool_name; mcp_tool_named(tool).value_or(McpTool()).tool.empty() &&
+                                                  std::ranges::count(built_in_tools(), tool) == 0)
     return "the client is not given this tool";
   const auto is_served_outside = [&](const Handler& handler) {
     return handler.type == "http" && is_runnable(handler) && hooks.server.empty();
@@ -72,7 +64,7 @@ ClientSetup holding_setup(const HookSetup& hooks, const ModelCall& call, const E
                     .arguments = {"--setting-sources", "user"},
                     .directory = envelope.cwd,
                     .read_only = true};
-  if (const auto names = mcp_names(call.tool_name)) setup.offer_mcp_tools({names->first}, {names->second});
+  if (const auto mcp = mcp_tool_named(call.tool_name)) setup.offer_mcp_tools({mcp->server}, {mcp->tool});
   setup.hold_calls_to({call.tool_name});
   return setup;
 }

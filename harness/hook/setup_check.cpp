@@ -1,7 +1,5 @@
 #include "harness/hook/setup_check.hpp"
 
-#include <algorithm>
-
 #include "oracle/error.hpp"
 #include "oracle/text.hpp"
 #include "targets/process/diagnosis.hpp"
@@ -17,18 +15,16 @@ void check_setup(const Json& reply) {
     throw Error("{}", start_failure(string_member(reply, "program"), string_member(reply, "not_started")));
   }
   const auto output = string_member(reply, "stderr");
-  const auto says = [&](const Strings& signs) {
-    return std::ranges::any_of(signs, [&](const auto& sign) { return contains(output, sign); });
-  };
+
   // Node's JSON.parse raises a SyntaxError too.
-  if (says({"Syntax error: ", "syntax error near", "IndentationError"}) ||
-      (says({"SyntaxError"}) && !says({"JSON"}))) {
+  if (contains_any(output, {"Syntax error: ", "syntax error near", "IndentationError"}) ||
+      (contains_any(output, {"SyntaxError"}) && !contains_any(output, {"JSON"}))) {
     throw Error("the hook does not parse:\n{}", trim(output));
   }
   // With exit status 2, the second set may be a guard's own reason.
-  if (shows_missing_code(output) ||
-      (!member_is(reply, "exit_code", 2) &&
-       says({"No such file", "no such file", ": not found", "command not found", "Permission denied"}))) {
+  if (shows_missing_code(output) || (!member_is(reply, "exit_code", 2) &&
+                                     contains_any(output, {"No such file", "no such file", ": not found",
+                                                           "command not found", "Permission denied"}))) {
     throw Error(
         "the hook is not set up; it says:\n{}\n"
         "If it names a file that exists, isolation hides it: add --expose PATH, or --file PATH for a file of "

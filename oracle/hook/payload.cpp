@@ -25,6 +25,14 @@ const Strings& built_in_tools() {
   return tools;
 }
 
+std::optional<McpTool> mcp_tool_named(const std::string& tool_name) {
+  constexpr std::string_view prefix = "mcp__";
+  if (!tool_name.starts_with(prefix)) return std::nullopt;
+  const auto rest = tool_name.substr(prefix.size());
+  const auto end = rest.find("__");
+  return {{rest.substr(0, end), end == std::string::npos ? "" : rest.substr(end + 2)}};
+}
+
 std::string project_slug(std::string project) {
   std::ranges::replace_if(project, [](unsigned char c) { return std::isalnum(c) == 0; }, '-');
   return project;
@@ -50,9 +58,9 @@ std::string payload_body(const ToolCall& call, const Envelope& envelope) {
   payload["tool_name"] = call.tool_name;
   payload["tool_input"] = call.tool_input;
   payload["tool_use_id"] = "toolu_000000000000000000000001";
-  if (const std::string& name = call.tool_name;
-      name.starts_with("mcp__") && envelope.client >= since::mcp_server_in_payload) {
-    payload["mcp_server"] = {{"name", name.substr(5, name.find("__", 5) - 5)}, {"source", "dynamic"}};
+  if (const auto mcp = mcp_tool_named(call.tool_name);
+      mcp && envelope.client >= since::mcp_server_in_payload) {
+    payload["mcp_server"] = {{"name", mcp->server}, {"source", "dynamic"}};
   }
   return to_client_text(payload);
 }

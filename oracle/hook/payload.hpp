@@ -23,6 +23,13 @@ inline bool is_offered(std::string_view tool, ClientVersion client) {
   return tool != "Monitor" || client >= since::monitor_tool;
 }
 
+struct McpTool {
+  std::string server;
+  std::string tool;  // empty if the name ends after the server's
+};
+// The parts of "mcp__SERVER__TOOL"; empty for any other tool.
+std::optional<McpTool> mcp_tool_named(const std::string& tool_name);
+
 // What a payload says beside the call.
 struct Envelope {
   std::string home = "/home/user";

@@ -13,10 +13,6 @@ namespace guardfuzz {
 
 namespace {
 
-bool holds_any(std::string_view text, std::initializer_list<std::string_view> signs) {
-  return std::ranges::any_of(signs, [&](auto sign) { return contains(text, sign); });
-}
-
 std::string between(std::string_view text, std::string_view start, std::string_view ends) {
   const auto at = text.find(start);
   if (at == std::string_view::npos) return "";
@@ -56,13 +52,13 @@ std::string start_failure(const std::string& program, std::string_view reason) {
 std::string errno_text(int error) { return std::generic_category().message(error); }
 
 bool shows_missing_code(std::string_view errors) {
-  return holds_any(errors, {"can't open file", ": cannot open ", "Cannot find module", "Cannot find package",
-                            "No module named", "error while loading"});
+  return contains_any(errors, {"can't open file", ": cannot open ", "Cannot find module",
+                               "Cannot find package", "No module named", "error while loading"});
 }
 
 bool shows_uncaught_error(std::string_view errors) {
-  return holds_any(errors,
-                   {"Traceback (most recent call last)", "\nNode.js v", "' panicked at ", "\ngoroutine 1 ["});
+  return contains_any(
+      errors, {"Traceback (most recent call last)", "\nNode.js v", "' panicked at ", "\ngoroutine 1 ["});
 }
 
 std::string crash_site(const Json& evidence) {
