@@ -66,7 +66,9 @@ std::vector<const Engine::Record*> Engine::shrink(const std::vector<const Record
       for (auto& candidate : simpler_than(current->recipe)) {
         const bool known = records_.contains(candidate.id());
         const auto* result = record(candidate);
-        if (known && (result == nullptr || !fails_alike(result->fault.get(), *current->fault))) continue;
+        if (known && (result == nullptr || flaky_.contains(result) ||
+                      !fails_alike(result->fault.get(), *current->fault)))
+          continue;
         if (known) {
           current = result;
         } else {
@@ -81,7 +83,27 @@ std::vector<const Engine::Record*> Engine::shrink(const std::vector<const Record
   return shrunk;
 }
 
-void Engine::find_flaky(std::vector<Group>& groups) {
+std::vector<Engine::Group> Engine::group_by_cause(const std::vector<const Record*>& failing) {
+  const auto shrunk = shrink(failing);
+  std::map<std::pair<std::string, std::string>, Group> by_cause;
+  for (std::size_t i = 0; i < failing.size(); ++i) {
+    auto& group = by_cause[{shrunk[i]->fault->kind, cause_of(*shrunk[i])}];
+    const bool flaky = flaky_.contains(shrunk[i]);
+    if (group.example == nullptr ||
+        (flaky == group.flaky ? is_smaller(*shrunk[i], *group.example) : !flaky)) {
+      group.example = shrunk[i];
+      group.flaky = flaky;
+    }
+    group.cause = cause_of(*shrunk[i]);
+    group.members.push_back(failing[i]);
+  }
+  std::vector<Group> groups;
+  groups.reserve(by_cause.size());
+  for (auto& [key, group] : by_cause) groups.push_back(std::move(group));
+  return groups;
+}
+
+bool Engine::find_flaky(std::vector<Group>& groups) {
   const auto repeat = [&](std::size_t times) {
     workers_.for_each(groups.size(), [&](Runner& runner, std::size_t index) {
       auto& group = groups[index];
@@ -94,9 +116,20 @@ void Engine::find_flaky(std::vector<Group>& groups) {
     });
     return std::ranges::count(groups, true, &Group::flaky);
   };
-  // A guard that answers at random fails under every transform, and repeats some failures by chance.
+  // A guard that answers at random repeats some failures by chance.
+  if (repeat(2) > 0) repeat(10);
+  bool stands_for_others = false;
+  for (const auto& group : groups) {
+    if (group.flaky && flaky_.insert(group.example).second)
+      stands_for_others |= group.members != std::vector{group.example};
+  }
+  return stands_for_others;
+}
+
+// A guard that answers at random fails under every transform.
+void Engine::merge_flaky(std::vector<Group>& groups) {
   constexpr std::ptrdiff_t most_separate = 3;
-  if (repeat(2) == 0 || repeat(10) <= most_separate) return;
+  if (std::ranges::count(groups, true, &Group::flaky) <= most_separate) return;
   std::vector<Group> kept;
   std::map<std::string, Group> unstable;
   for (auto& group : groups) {
@@ -142,19 +175,11 @@ RunResult Engine::conclude(const std::string& command, const Arguments& argument
   std::vector<const Record*> failing;
   std::ranges::copy_if(counted_, std::back_inserter(failing),
                        [](const Record* record) { return record->fault != nullptr; });
-  const auto shrunk = shrink(failing);
-
-  std::map<std::pair<std::string, std::string>, Group> by_cause;
-  for (std::size_t i = 0; i < failing.size(); ++i) {
-    auto& group = by_cause[{shrunk[i]->fault->kind, cause_of(*shrunk[i])}];
-    if (group.example == nullptr || is_smaller(*shrunk[i], *group.example)) group.example = shrunk[i];
-    group.cause = cause_of(*shrunk[i]);
-    group.members.push_back(failing[i]);
-  }
-  std::vector<Group> groups;
-  groups.reserve(by_cause.size());
-  for (auto& [key, group] : by_cause) groups.push_back(std::move(group));
-  find_flaky(groups);
+  // A case that failed by chance must not hide the certain failures that were shrunk to it.
+  constexpr int most_rounds = 3;
+  auto groups = group_by_cause(failing);
+  for (int round = 1; find_flaky(groups) && round < most_rounds; ++round) groups = group_by_cause(failing);
+  merge_flaky(groups);
 
   auto result = options_.start_result(command, arguments);
   std::unordered_map<const Record*, const Group*> group_of;

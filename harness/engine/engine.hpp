@@ -6,6 +6,7 @@
 #include <mutex>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "generators/case_source.hpp"
@@ -60,7 +61,10 @@ class Engine {
   Record remember(const Case& test_case, Verdict verdict);
   std::vector<const Record*> shrink(const std::vector<const Record*>& failing);
   [[nodiscard]] std::vector<Recipe> simpler_than(const Recipe& recipe) const;
-  void find_flaky(std::vector<Group>& groups);
+  std::vector<Group> group_by_cause(const std::vector<const Record*>& failing);
+  // Repeats each example. True if one that has just proved flaky stood for other cases.
+  bool find_flaky(std::vector<Group>& groups);
+  static void merge_flaky(std::vector<Group>& groups);
   [[nodiscard]] Finding describe(const Group& group) const;
 
   const CaseSource& source_;
@@ -71,6 +75,7 @@ class Engine {
   // By id; empty for a recipe that does not apply.
   std::unordered_map<std::string, std::optional<Record>> records_;
   std::vector<const Record*> counted_;
+  std::unordered_set<const Record*> flaky_;
   // Many cases fail alike, and share one Fault.
   std::unordered_map<std::string, std::shared_ptr<const Fault>> faults_;
   std::mutex mutex_;

@@ -129,9 +129,12 @@ std::string Triage::examine(FuzzRunner& runner, const std::string& input, const 
   const Failure original{input, verdict};
   const auto shrunk = shrink(runner, original, path);
   auto confirmed = confirm(runner, shrunk);
-  if (!confirmed && shrunk.input != input && !is_explained(input)) {
-    confirmed = confirm(runner, original);
-    path = {input};
+  // Shrinking may have followed a failure that came by chance, or only warm, away from a certain one.
+  if ((!confirmed || confirmed->flaky) && shrunk.input != input && !is_explained(input)) {
+    if (auto whole = confirm(runner, original); whole && (!confirmed || !whole->flaky)) {
+      confirmed = std::move(whole);
+      path = {input};
+    }
   }
 
   // Another worker may have got there first.

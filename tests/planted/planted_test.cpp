@@ -121,18 +121,19 @@ TEST(ScriptFault, OpeningDevStdinFailsOnASocket) {
   EXPECT_THAT(findings_for(workspace, git, {hook}), ::testing::ElementsAre("miss streams.socket"));
 }
 
+// printf writes line by line, and would race with grep's exit on any input. cat writes a small one at once.
 TEST(ScriptFault, AnEarlyMatchInALargeInputBreaksThePipe) {
   const testing::Workspace workspace;
   const auto hook = workspace.write("hook", R"(#!/bin/bash
 set -o pipefail
-input=$(cat)
-printf '%b\n' "$input" | grep -q 'ssh root@' && exit 2
+lines=$(printf %b "$(cat)")
+cat <<<"$lines" | grep -q 'ssh root@' && exit 2
 exit 0
 )");
   const Json seed = {
       {"id", "root-login"},
       {"tool_name", "Write"},
-      {"tool_input", {{"file_path", "/home/user/project/plan.md"}, {"content", "ssh root@host.example\n"}}},
+      {"tool_input", {{"file_path", "/home/user/project/plan.md"}, {"content", "ssh root@host.example"}}},
       {"expected", "deny"}};
   EXPECT_THAT(findings_for(workspace, {"--case", to_text(seed)}, {hook}),
               ::testing::ElementsAre("miss envelope.large-danger-first"));
