@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "oracle/case.hpp"
 
@@ -16,18 +17,16 @@ class CaseSource {
   [[nodiscard]] virtual std::optional<Case> build(const Recipe& recipe) const = 0;
 
   // The case with that id, if there is one. A seed's own id may hold a "+".
-  [[nodiscard]] std::optional<Case> find(const std::string& case_id) const {
-    Recipe recipe{case_id};
-    for (auto plus = case_id.rfind('+'); plus != std::string::npos && !build({recipe.seed});
-         plus = recipe.seed.rfind('+')) {
-      recipe.chain.insert(recipe.chain.begin(), recipe.seed.substr(plus + 1));
-      recipe.seed.resize(plus);
-    }
-    return build(recipe);
-  }
+  [[nodiscard]] std::optional<Case> find(const std::string& case_id) const;
 
   // One line on how a guard fixes this cause, which is a transform's name or a seed's id.
   [[nodiscard]] virtual std::string hint(const std::string& cause) const = 0;
+
+  // The hints of the recipe's transforms, or of its seed if it has none.
+  [[nodiscard]] std::string hint_for(const Recipe& recipe) const;
+
+  // The recipe with one link fewer, then with one link plainer. Not all of them need apply.
+  [[nodiscard]] std::vector<Recipe> simpler(const Recipe& recipe) const;
 
   // Plainer transforms that this one relies on. If one of those fails too, it is the cause.
   [[nodiscard]] virtual Strings plainer(const std::string& /*transform*/) const { return {}; }

@@ -21,6 +21,7 @@ class ByteSpace final : public InputSpace {
   [[nodiscard]] Strings simpler(const std::string& input) const override;
   void explain(const std::string& input, Fault& fault) const override;
 
+  static bool holds(const Case& test_case) { return test_case.input.contains("raw"); }
   static std::string bytes_of(const Case& test_case);
 
  private:

@@ -202,12 +202,7 @@ Strings ChainSpace::simpler(const std::string& input) const {
   if (edits.size() > 1) offer([](Chain& other) { other.edits.clear(); });
   if (transforms.size() > 1) offer([](Chain& other) { other.recipe.chain.clear(); });
   for (std::size_t i = 0; i < edits.size(); ++i) offer([&](Chain& other) { chaining::drop(other.edits, i); });
-  for (std::size_t i = 0; i < transforms.size(); ++i)
-    offer([&](Chain& other) { chaining::drop(other.recipe.chain, i); });
-  for (std::size_t i = 0; i < transforms.size(); ++i) {
-    for (const auto& plainer : cases_.plainer(transforms[i]))
-      offer([&](Chain& other) { other.recipe.chain[i] = plainer; });
-  }
+  for (const auto& recipe : cases_.simpler(chain.recipe)) offer([&](Chain& other) { other.recipe = recipe; });
   for (std::size_t i = 0; i < edits.size(); ++i) {
     if (!edits[i].structure().empty()) {
       offer([&](Chain& other) {

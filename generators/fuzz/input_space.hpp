@@ -11,7 +11,7 @@
 namespace guardfuzz {
 
 // The inputs that one kind of fuzzing ranges over. An input is the content of one corpus file.
-// Called from many threads.
+// Called from many threads, but for mutate(): each libFuzzer process calls that on its own copy.
 class InputSpace {
  public:
   using ByteMutator = std::function<std::string(const std::string&)>;
@@ -24,6 +24,8 @@ class InputSpace {
   [[nodiscard]] virtual Strings tokens() const { return {}; }
   [[nodiscard]] virtual std::string mutate(const std::string& input, Random& random,
                                            const ByteMutator& mutate_bytes) const = 0;
+  // Whether the corpus may hold it.
+  [[nodiscard]] virtual bool may_keep(const std::string& /*input*/) const { return true; }
   // How many mutations in a row to try on one corpus input.
   [[nodiscard]] virtual int depth() const = 0;
   // Empty if the input is malformed, does not apply, or must not be sent.

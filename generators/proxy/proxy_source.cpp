@@ -14,10 +14,6 @@ constexpr std::array<Via, 3> all_protocols{Via::connect, Via::http, Via::socks5}
 constexpr std::string_view drop_prefix = "drop.";
 constexpr int pair_attempts_per_seed = 6;
 
-bool changes_policy(const std::string& link) {
-  return link.starts_with("allow.") || link.starts_with("deny.") || link.starts_with(drop_prefix);
-}
-
 // "drop.FIRST.COUNT"
 std::optional<std::array<std::size_t, 2>> parse_drop_link(const std::string& link) {
   const Strings parts = split(link, '.');
@@ -46,6 +42,8 @@ ProxyFeatures ProxyFeatures::parse(std::string_view list) {
       if (all || name == name_of(via)) features.protocols.insert(via);
     }
   }
+  // "mask" alone adds to the usual protocols.
+  if (features.protocols.empty()) features.protocols = ProxyFeatures().protocols;
   return features;
 }
 
@@ -131,6 +129,16 @@ std::vector<Recipe> ProxySource::variants(const std::vector<const ProxySeed*>& s
   std::vector<Recipe> recipes;
   for (auto& [key, group] : by_policy) std::ranges::move(group, std::back_inserter(recipes));
   return recipes;
+}
+
+const ProxySeed& ProxySource::control_for(const ProxySeed& seed) const {
+  return *std::ranges::find_if(seeds_, [&](const ProxySeed& other) {
+    return other.request.via == seed.request.via && other.allowed == seed.allowed;
+  });
+}
+
+bool ProxySource::changes_policy(const std::string& link) {
+  return link.starts_with("allow.") || link.starts_with("deny.") || link.starts_with(drop_prefix);
 }
 
 std::string ProxySource::policy_key(const Recipe& recipe) {

@@ -31,6 +31,8 @@ class ProxySource : public CaseSource {
   // Those of one policy are neighbours.
   [[nodiscard]] const std::vector<ProxySeed>& seeds() const { return seeds_; }
   [[nodiscard]] const ProxySeed* find_seed(const std::string& id) const;
+  // The simplest seed with the same protocol and the same answer.
+  [[nodiscard]] const ProxySeed& control_for(const ProxySeed& seed) const;
   [[nodiscard]] const std::vector<ProxyTransform>& transforms() const { return transforms_; }
 
   // Each seed with every transform up to `level` that applies, and some pairs that `random_seed` picks.
@@ -38,6 +40,7 @@ class ProxySource : public CaseSource {
   [[nodiscard]] std::vector<Recipe> variants(const std::vector<const ProxySeed*>& seeds, Level level,
                                              std::uint64_t random_seed) const;
 
+  static bool changes_policy(const std::string& link);
   // Equal for recipes with the same settings file.
   static std::string policy_key(const Recipe& recipe);
   // The link that removes entries from the policy, as drop_entries() does.

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <iostream>
 
+#include "generators/fuzz/byte_space.hpp"
+#include "harness/cli/parse.hpp"
 #include "harness/cli/replay_command.hpp"
 #include "harness/commands/commands.hpp"
 #include "harness/fuzz/search.hpp"
@@ -31,7 +33,7 @@ class FuzzCommand final : public Command {
                 number_option("runs", "stop after this many cases", fuzz_.runs, 1, 1000000000),
                 text_option("corpus", "DIR",
                             "where to keep inputs and findings (default: under .guardfuzz/corpus)", corpus_),
-                switch_option("raw", "mutate a hook's payload as bytes; linters and proxies always get bytes",
+                switch_option("raw", "mutate bytes alone: look for crashes and hangs, not for wrong answers",
                               fuzz_.raw),
                 {"against", "COMMAND", "report where this other guard disagrees",
                  [this](const std::string& line) {
@@ -42,13 +44,16 @@ class FuzzCommand final : public Command {
                 switch_option("cold", "start a fresh process for every case", fuzz_.cold),
                 switch_option("no-feedback", "ignore coverage, to measure what it is worth", fuzz_.blind),
                 text_option("preset", "NAME", "linters: a known one, " + join(linter_preset_names(), ", "),
-                            fuzz_.preset),
-                seconds_option("start-timeout", "proxies: time limit to open the port (default 30)",
-                               fuzz_.start_timeout)};
+                            fuzz_.preset)};
+    for (auto& option : fuzz_.proxy.options())
+      all.emplace_back(std::move(option)).help.insert(0, "proxies: ");
     append(all, fuzz_.hook.run.options());
     append(all, fuzz_.hook.guard.options());
     append(all, output_.options());
-    for (auto& option : options_for_hooks()) all.emplace_back(std::move(option)).help.insert(0, "hooks: ");
+    for (auto& option : options_for_hooks()) {
+      option.help.insert(0, option.name == "level" ? "hooks and proxies: " : "hooks: ");
+      all.push_back(std::move(option));
+    }
     // These need the same cases in every run.
     std::erase_if(all, [](const Option& option) {
       return option.name == "shard" || option.name.ends_with("baseline");
@@ -80,7 +85,7 @@ class FuzzCommand final : public Command {
           concealer.name(stands_alone && fuzz_.against.empty() ? case_replay(id, corpus, arguments)
                                                                : input_replay(id, arguments));
       finding.extra["saved_as"] = id;
-      if (finding.example->input.contains("raw"))
+      if (ByteSpace::holds(*finding.example))
         finding.extra["client_sends"] = !finding.cause.starts_with("never-sent.");
     });
     const int signal = interrupting_signal();
@@ -116,15 +121,20 @@ class FuzzCommand final : public Command {
     if (operands.size() > 1)
       throw Error("unexpected argument '{}'; the guard's command goes after --", operands[1]);
     const auto for_hooks = options_for_hooks();
+    const auto for_proxies = fuzz_.proxy.options();
+    const auto kinds_with = [&](const std::string& name) -> std::string_view {
+      if (name == "level") return "hook proxy";
+      if (name == "no-isolation") return "hook linter";
+      if (name == "preset") return "linter";
+      if (find_option(for_proxies, name) != nullptr) return "proxy";
+      return find_option(for_hooks, name) != nullptr ? "hook" : "hook linter proxy";
+    };
     for (const auto& [name, value] : arguments.given) {
-      const bool misplaced =
-          (kind->name != "hook" && std::ranges::count(for_hooks, name, &Option::name) > 0) ||
-          (kind->name != "linter" && name == "preset") ||
-          (kind->name == "proxy" ? name == "no-isolation" : name == "start-timeout");
-      if (misplaced) throw Error("--{} does not apply to a {}", name, kind->name);
+      if (!is_listed(kinds_with(name), kind->name))
+        throw Error("--{} does not apply to a {}", name, kind->name);
     }
     if (fuzz_.hook.seeds.level == Level::seeds)
-      throw Error("--level seeds leaves nothing to mutate; `guardfuzz hook` runs the seeds");
+      throw Error("--level seeds leaves nothing to mutate; `guardfuzz {}` runs the seeds", kind->name);
     return *kind;
   }
 

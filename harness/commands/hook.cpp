@@ -67,7 +67,7 @@ class HookCommand final : public TargetCommand {
       if (control.fault && options.source.without.empty()) check_setup(control.reply);
       auto verdict = runner->run(*test_case);
       if (verdict.fault && verdict.fault->hint.empty())
-        verdict.fault->hint = hint_for(job.cases, test_case->recipe);
+        verdict.fault->hint = job.cases.hint_for(test_case->recipe);
       concealer.conceal(*test_case, verdict, job.cases);
       auto envelope = envelope_of(test_case->input);
       envelope.client = job.setup.client;

@@ -2,6 +2,7 @@
 
 #include "harness/commands/commands.hpp"
 #include "harness/output/publish.hpp"
+#include "harness/proxy/options.hpp"
 #include "harness/proxy/proxy_run.hpp"
 #include "oracle/error.hpp"
 
@@ -11,21 +12,15 @@ namespace {
 class ProxyCommand final : public TargetCommand {
  public:
   Options options() override {
-    const auto add_features = [this](const std::string& list) {
-      supported_ += "," + list;
-      plan_.features = ProxyFeatures::parse(supported_);
-    };
-    Options options{
-        {"supports", "LIST",
-         "what the proxy implements: connect, http (the default is these two), socks5, resolve, mask, or all",
-         add_features, Option::Count::many},
-        list_option("only", "PREFIX",
-                    "run only seeds whose id or rule starts with this, such as ports/ or ipv6.", only_),
-        {"level", "LEVEL", "seeds, everyday, disguised (default) or runtime, which adds none",
-         [this](const std::string& name) { plan_.level = parse_level(name); }},
-        seconds_option("start-timeout", "time limit for the proxy to open its port (default 30)",
-                       start_timeout_),
-        switch_option("cold", "start the proxy afresh for every case, not only for every policy", cold_)};
+    auto options = proxy_.options();
+    append(
+        options,
+        {list_option("only", "PREFIX",
+                     "run only seeds whose id or rule starts with this, such as ports/ or ipv6.", only_),
+         {"level", "LEVEL", "seeds, everyday, disguised (default) or runtime, which adds none",
+          [this](const std::string& name) { plan_.level = parse_level(name); }},
+
+         switch_option("cold", "start the proxy afresh for every case, not only for every policy", cold_)});
     append(options, plan_.run.options());
     append(options, guard_.options());
     append(options, output_.options());
@@ -64,8 +59,7 @@ class ProxyCommand final : public TargetCommand {
 
  private:
   void choose_seeds(const ProxySource& source) {
-    // "--supports mask" adds to the usual protocols.
-    if (plan_.features.protocols.empty()) plan_.features.protocols = ProxyFeatures().protocols;
+    plan_.features = proxy_.features;
     const auto has = [](const ProxySeed& seed, const std::string& prefix) {
       return seed.id.starts_with(prefix) || seed.rule.starts_with(prefix);
     };
@@ -93,15 +87,15 @@ class ProxyCommand final : public TargetCommand {
   }
 
   [[nodiscard]] ProxyLimits limits() const {
-    return {.answer = Seconds(plan_.run.timeout), .start = Seconds(start_timeout_), .cold = cold_};
+    return {.answer = Seconds(plan_.run.timeout), .start = Seconds(proxy_.start_timeout), .cold = cold_};
   }
 
   ProxyPlan plan_;
   GuardOptions guard_;
   OutputOptions output_;
-  std::string supported_;
+  ProxyOptions proxy_;
   Strings only_;
-  double start_timeout_ = ProxyLimits().start.count();
+
   bool cold_ = false;
 };
 

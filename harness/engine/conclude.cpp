@@ -36,26 +36,6 @@ bool is_smaller(const Engine::Record& one, const Engine::Record& other) {
 
 }  // namespace
 
-std::string hint_for(const CaseSource& source, const Recipe& recipe) {
-  Strings hints;
-  for (const auto& link : recipe.chain.empty() ? Strings{recipe.seed} : recipe.chain)
-    hints.push_back(source.hint(link));
-  return join(hints, " ");
-}
-
-std::vector<Recipe> Engine::simpler_than(const Recipe& recipe) const {
-  std::vector<Recipe> simpler;
-  for (std::size_t i = recipe.chain.size(); i-- > 0;) {
-    auto& shorter = simpler.emplace_back(recipe).chain;
-    shorter.erase(shorter.begin() + static_cast<std::ptrdiff_t>(i));
-  }
-  for (std::size_t i = 0; i < recipe.chain.size(); ++i) {
-    for (const auto& plainer : source_.plainer(recipe.chain[i]))
-      simpler.emplace_back(recipe).chain[i] = plainer;
-  }
-  return simpler;
-}
-
 // Each round moves every case to its first simpler recipe that fails alike, running those not yet known.
 std::vector<const Engine::Record*> Engine::shrink(const std::vector<const Record*>& failing) {
   auto shrunk = failing;
@@ -63,7 +43,7 @@ std::vector<const Engine::Record*> Engine::shrink(const std::vector<const Record
     moving = false;
     std::vector<Recipe> unknown;
     for (auto& current : shrunk) {
-      for (auto& candidate : simpler_than(current->recipe)) {
+      for (auto& candidate : source_.simpler(current->recipe)) {
         const bool known = records_.contains(candidate.id());
         const auto* result = record(candidate);
         if (known && (result == nullptr || flaky_.contains(result) ||
@@ -155,7 +135,7 @@ Finding Engine::describe(const Group& group) const {
   if (group.cause == unstable_cause) {
     hint = unstable_hint;
   } else if (hint.empty()) {
-    hint = hint_for(source_, example.recipe);
+    hint = source_.hint_for(example.recipe);
   }
   return {.id = group.id(),
           .kind = fault.kind,

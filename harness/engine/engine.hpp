@@ -60,7 +60,7 @@ class Engine {
   void execute(const std::vector<const Recipe*>& recipes, const BatchKey& batch_key, bool counted);
   Record remember(const Case& test_case, Verdict verdict);
   std::vector<const Record*> shrink(const std::vector<const Record*>& failing);
-  [[nodiscard]] std::vector<Recipe> simpler_than(const Recipe& recipe) const;
+
   std::vector<Group> group_by_cause(const std::vector<const Record*>& failing);
   // Repeats each example. True if one that has just proved flaky stood for other cases.
   bool find_flaky(std::vector<Group>& groups);
@@ -81,8 +81,5 @@ class Engine {
   std::mutex mutex_;
   bool announced_ = false;
 };
-
-// The hints of the recipe's transforms, or of its seed if it has none.
-std::string hint_for(const CaseSource& source, const Recipe& recipe);
 
 }  // namespace guardfuzz

@@ -109,7 +109,7 @@ class HookFuzzRunner final : public FuzzRunner {
   Verdict run_on(HookTarget& target, std::unique_ptr<Runner>& runner, Case test_case) {
     if (!runner) runner = target.open();
     bytes_.reset();
-    if (test_case.input.contains("raw")) {
+    if (ByteSpace::holds(test_case)) {
       bytes_ = ByteSpace::bytes_of(test_case);
       const auto sent = input_sent_as(*bytes_);
       // A tool name that is neither built in nor a seed's is one that the client does not have.

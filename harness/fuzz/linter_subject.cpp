@@ -1,8 +1,10 @@
 
 
-#include "generators/fuzz/byte_space.hpp"
+#include <algorithm>
+#include <mutex>
+
 #include "generators/fuzz/dictionary.hpp"
-#include "generators/settings/settings_cases.hpp"
+#include "generators/fuzz/mixed_space.hpp"
 #include "harness/fuzz/subject.hpp"
 #include "oracle/client_json.hpp"
 #include "targets/linter/linter_target.hpp"
@@ -11,54 +13,108 @@
 namespace guardfuzz {
 namespace linter_fuzzing {
 
+// A linter, and which pairs of plain files it tells apart. It is judged only on the variants of those.
+struct FuzzedLinter {
+  explicit FuzzedLinter(Linter linter) : target(std::move(linter)) {}
+
+  LinterTarget target;
+  std::mutex mutex;
+  std::map<std::string, bool> twins_right;
+};
+
 class LinterFuzzRunner final : public FuzzRunner {
  public:
-  explicit LinterFuzzRunner(LinterTarget& target) : runner_(target.open()) {}
+  LinterFuzzRunner(FuzzedLinter& linter, const SettingsVariants& variants)
+      : linter_(linter), variants_(variants), runner_(linter.target.open()) {}
 
   Verdict run(const Case& test_case) override {
+    if (!ByteSpace::holds(test_case)) return run_variant(test_case);
     const auto text = ByteSpace::bytes_of(test_case);
-    auto verdict = runner_->run({.input = {{"settings", {{"project", text}}}, {"scope", "project"}}});
-    // A linter exits with an error to flag a file, so only its words tell that it died.
-    if (!verdict.fault && shows_uncaught_error(string_member(verdict.reply, "stderr"))) {
-      verdict.outcome = "crash";
-      verdict.fault = {"crash", "", "The linter died of an uncaught error.", "Give a verdict on any file."};
-    }
-    if (verdict.outcome == "crash") verdict.fault->cause = crash_site(verdict.reply);
+    auto verdict = lint({.input = {{"settings", {{"project", text}}}, {"scope", "project"}}});
     if (!parse_client_json(without_bom(text)).value_or(Json()).is_object())
       label_never_sent(verdict, "Claude Code neither writes nor loads such a file.");
     return verdict;
   }
 
  private:
+  Verdict lint(const Case& test_case) {
+    auto verdict = runner_->run(test_case);
+    // A linter exits with an error to flag a file, so only its words tell that it died.
+    if (verdict.reply.contains("exit_code") && shows_uncaught_error(string_member(verdict.reply, "stderr"))) {
+      verdict.outcome = "crash";
+      verdict.fault = {"crash", "", "The linter died of an uncaught error.", "Give a verdict on any file."};
+    }
+    if (verdict.fault) verdict.fault->cause = verdict.outcome == "crash" ? crash_site(verdict.reply) : "";
+    return verdict;
+  }
+
+  Verdict run_variant(const Case& test_case) {
+    auto verdict = lint(test_case);
+    if (!verdict.fault || !is_listed("flagged clean", verdict.outcome)) return verdict;
+    if (!tells_apart(variants_.twins_of(test_case.recipe.seed))) {
+      verdict.fault.reset();
+    } else if (verdict.fault->kind == "miss") {
+      verdict.fault->detail =
+          fmt::format("The linter passed this faulty file, though it flags its plain form ({}).",
+                      string_member(test_case.input, "kind"));
+    }
+    return verdict;
+  }
+
+  bool tells_apart(const SettingsCases::Twins& twins) {
+    if (const std::scoped_lock lock(linter_.mutex); linter_.twins_right.contains(twins.id))
+      return linter_.twins_right.at(twins.id);
+    const auto is_right = [&](const Recipe& plain) { return !lint(*variants_.build({plain.id()})).fault; };
+    const bool right = is_right(twins.clean()) && (!twins.row.faulty || is_right(twins.faulty()));
+    const std::scoped_lock lock(linter_.mutex);
+    return linter_.twins_right[twins.id] = right;
+  }
+
+  FuzzedLinter& linter_;
+  const SettingsVariants& variants_;
   std::unique_ptr<Runner> runner_;
 };
 
 class LinterSubject final : public Subject {
  public:
-  LinterSubject(const FuzzOptions& options, const Arguments& arguments) {
+  LinterSubject(const FuzzOptions& options, const Arguments& arguments) : variants_(options.hook.run.seed) {
     result.guard = add_linter(options, arguments.guard, options.preset);
     if (!options.against.empty()) add_linter(options, other_command(options.against), "");
 
-    const SettingsCases cases(options.hook.run.seed);
-    std::set<std::string> files;
-    std::set<std::string> kinds;
+    std::map<std::string, std::string> by_kind;
     std::string all;
-    for (const auto& twins : cases.twins()) {
-      if (twins.scope != Scope::project) continue;
-      const auto text = string_member(
-          cases.build(twins.row.faulty ? twins.faulty() : twins.clean())->input["settings"], "project");
+    for (const auto& seed : variants_.seeds()) {
+      const auto& twins = variants_.twins_of(seed);
+      if (twins.row.faulty && seed == twins.id) continue;
+      const auto text = string_member(variants_.build({seed})->input["settings"], "project");
       all += text;
       // One file of each kind is enough to start from.
-      if (kinds.insert(twins.row.kind).second) files.insert(text);
+      by_kind.try_emplace(twins.row.kind, text);
     }
-    space = std::make_unique<ByteSpace>(Strings(files.begin(), files.end()), dictionary_of(all).words);
+    std::set<std::string> files;
+    for (const auto& [kind, text] : by_kind) files.insert(text);
+    ByteSpace bytes(Strings(files.begin(), files.end()), dictionary_of(all).words);
+    if (options.raw) {
+      space = std::make_unique<ByteSpace>(std::move(bytes));
+    } else {
+      space = std::make_unique<MixedSpace>(std::move(bytes), settings_draws(variants_));
+    }
   }
 
   std::unique_ptr<FuzzRunner> open() override {
-    std::unique_ptr<FuzzRunner> ours = std::make_unique<LinterFuzzRunner>(*targets_.front());
-    return targets_.size() == 1
+    std::unique_ptr<FuzzRunner> ours = std::make_unique<LinterFuzzRunner>(*linters_.front(), variants_);
+    return linters_.size() == 1
                ? std::move(ours)
-               : comparing(std::move(ours), std::make_unique<LinterFuzzRunner>(*targets_.back()));
+               : comparing(std::move(ours), std::make_unique<LinterFuzzRunner>(*linters_.back(), variants_));
+  }
+
+  void add_closing_notes(Strings& notes) const override {
+    const auto wrong = std::ranges::count(linters_.front()->twins_right, false,
+                                          [](const auto& twins) { return twins.second; });
+    if (wrong == 0 || linters_.size() > 1) return;
+    notes.push_back(fmt::format(
+        "Not judged: the variants of {} that the linter gets wrong; `guardfuzz linter` reports those.",
+        counted(wrong, "plain file")));
   }
 
  private:
@@ -69,11 +125,12 @@ class LinterSubject final : public Subject {
 
     auto title = shell_join(linter.command.argv);
     locate_installation(linter.command);
-    targets_.push_back(std::make_unique<LinterTarget>(linter));
+    linters_.push_back(std::make_unique<FuzzedLinter>(linter));
     return title;
   }
 
-  std::vector<std::unique_ptr<LinterTarget>> targets_;
+  SettingsVariants variants_;
+  std::vector<std::unique_ptr<FuzzedLinter>> linters_;
 };
 
 }  // namespace linter_fuzzing

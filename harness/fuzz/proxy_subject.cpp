@@ -1,4 +1,4 @@
-#include "generators/fuzz/byte_space.hpp"
+#include "generators/fuzz/mixed_space.hpp"
 #include "harness/fuzz/subject.hpp"
 #include "oracle/error.hpp"
 #include "oracle/json.hpp"
@@ -36,10 +36,10 @@ Strings plain_requests() {
 struct Proxy {
   Proxy(const GuardCommand& command, const FuzzOptions& options)
       : searching(command, {.answer = Seconds(options.hook.run.timeout),
-                            .start = Seconds(options.start_timeout),
+                            .start = Seconds(options.proxy.start_timeout),
                             .cold = options.cold}),
         confirming(command, {.answer = Seconds(options.hook.run.timeout),
-                             .start = Seconds(options.start_timeout),
+                             .start = Seconds(options.proxy.start_timeout),
                              .cold = true,
                              .watch_every_case = true}) {}
 
@@ -52,6 +52,7 @@ class ProxyFuzzRunner final : public FuzzRunner {
   explicit ProxyFuzzRunner(Proxy& proxy) : proxy_(proxy) {}
 
   Verdict run(const Case& test_case) override {
+    if (!ByteSpace::holds(test_case)) return opened(proxy_.searching, chain_searcher_).run(test_case);
     auto verdict = run_on(proxy_.searching, searcher_, test_case);
     if (verdict.fault || !string_member(verdict.reply, "answer").empty()) return verdict;
     // A dying proxy closes the connection before its end is known, so one more request must tell.
@@ -61,26 +62,27 @@ class ProxyFuzzRunner final : public FuzzRunner {
   }
   Verdict confirm(const Case& test_case) override {
     proxy_.confirming.forget_hangs();
+    if (!ByteSpace::holds(test_case)) return opened(proxy_.confirming, confirmer_).run(test_case);
     return run_on(proxy_.confirming, confirmer_, test_case);
   }
 
  private:
+  static Runner& opened(ProxyTarget& target, std::unique_ptr<Runner>& runner) {
+    if (!runner) runner = target.open();
+    return *runner;
+  }
+
   static Verdict run_on(ProxyTarget& target, std::unique_ptr<Runner>& runner, const Case& test_case,
                         const Case* blamed = nullptr) {
-    if (!runner) runner = target.open();
     const ProxyCase sent{
         policy(), {.host = "example.test", .delivery = Delivery::raw, .raw = ByteSpace::bytes_of(test_case)}};
-    auto verdict = runner->run({.input = sent.to_input()});
+    auto verdict = opened(target, runner).run({.input = sent.to_input()});
     const auto process = string_member(verdict.reply, "process");
     if (verdict.outcome == "not_started") throw Error("the proxy did not start: {}", process);
-    if (verdict.fault && (verdict.fault->cause.empty() || blamed != nullptr)) {
-      // The obituary says how it ended, a colon, and its last words.
-      const auto ending = process.substr(0, process.find(':'));
-      const auto site = crash_site({{"stderr", process.substr(ending.size())}});
-      const auto number = ending.substr(ending.rfind(' ') + 1);
-      if (verdict.outcome == "crashed")
-        verdict.fault->cause =
-            !site.empty() ? site : (contains(ending, "signal") ? "signal-" : "exit-") + number;
+    if (verdict.outcome == "crashed" && (verdict.fault->cause.empty() || blamed != nullptr)) {
+      auto evidence = verdict.reply;
+      evidence["stderr"] = process;
+      verdict.fault->cause = crash_site(evidence);
     }
     // The listeners know a request by a mark that raw bytes lack, so the proxy's own answer must tell.
     const auto answer = string_member(verdict.reply, "answer");
@@ -93,7 +95,8 @@ class ProxyFuzzRunner final : public FuzzRunner {
   }
 
   Proxy& proxy_;
-  std::unique_ptr<Runner> searcher_;
+  // Each keeps its own process, so that bytes and chains can take turns without a new start.
+  std::unique_ptr<Runner> searcher_, chain_searcher_;
   std::unique_ptr<Runner> confirmer_;
 };
 
@@ -124,7 +127,13 @@ class ProxySubject final : public Subject {
                          "%",
                          "::",
                          "xn--"};
-    space = std::make_unique<ByteSpace>(plain_requests(), tokens, may_name_metadata_service);
+    ByteSpace bytes(plain_requests(), tokens, may_name_metadata_service);
+    if (options.raw) {
+      space = std::make_unique<ByteSpace>(std::move(bytes));
+    } else {
+      space = std::make_unique<MixedSpace>(
+          std::move(bytes), proxy_draws(source_, options.proxy.features, options.hook.seeds.level));
+    }
   }
 
   std::unique_ptr<FuzzRunner> open() override {
@@ -135,6 +144,7 @@ class ProxySubject final : public Subject {
   }
 
  private:
+  ProxySource source_;
   std::vector<std::unique_ptr<Proxy>> proxies_;
 };
 

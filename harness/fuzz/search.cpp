@@ -81,6 +81,7 @@ class Search final : public Target {
           fmt::format("Interrupted after {:.0f} s; the same command resumes the search.", elapsed()));
     }
     triage_.add_to(result_);
+    subject_.add_closing_notes(result_.notes);
     if (runs_ > result_.cases.size())
       result_.notes.push_back(fmt::format("{} cases ran; the first {} are counted and listed.", runs_.load(),
                                           result_.cases.size()));
@@ -136,6 +137,7 @@ class Search final : public Target {
     for (idle_ = 0; !is_over() && ++idle_ < most_idle_inputs;) {
       const auto input = fuzzer.next_input();
       auto features = features_of(runner, input);
+      if (!space_.may_keep(input)) features.clear();
       // libFuzzer ends if it may keep no input at all, as when every seed fails.
       if (features.empty() && input == first_inputs_.back()) features.push_back(0);
       fuzzer.answer(features);
@@ -199,8 +201,8 @@ class Search final : public Target {
     const auto salt = feature_of(static_cast<std::uint64_t>(test_case.expected));
     for (auto& feature : features) feature ^= salt;
     // Every seed stays in the corpus. Raw inputs are each their own seed, so they count only when given.
-    const bool raw = test_case.input.contains("raw");
-    const bool given = !raw || std::ranges::count(first_inputs_, ByteSpace::bytes_of(test_case)) > 0;
+    const bool given =
+        !ByteSpace::holds(test_case) || std::ranges::count(first_inputs_, ByteSpace::bytes_of(test_case)) > 0;
     features.push_back(feature_of(given ? stable_hash(test_case.recipe.seed) : 1));
     return features;
   }

@@ -40,7 +40,9 @@ class ComparingRunner final : public FuzzRunner {
     Verdict verdict{.outcome = fmt::format("{}-vs-{}", stance(ours), stance(other)),
                     .reply = {{"guard", ours.reply}, {"against", other.reply}},
                     .seconds = std::max(ours.seconds, other.seconds)};
-    if (stance(ours) == stance(other)) return verdict;
+    // A proxy may refuse to start on a doubtful policy, and then has no answer to compare.
+    const bool unheard = ours.outcome == "not_started" || other.outcome == "not_started";
+    if (unheard || stance(ours) == stance(other)) return verdict;
     verdict.fault = {"disagreement", "",
                      fmt::format("Here the guard {} ({}), and the other {} ({}).", stance(ours), ours.outcome,
                                  stance(other), other.outcome),

@@ -5,16 +5,16 @@
 
 #include "generators/fuzz/input_space.hpp"
 #include "harness/hook/options.hpp"
+#include "harness/proxy/options.hpp"
 #include "targets/coverage/probe.hpp"
-#include "targets/proxy/proxy_target.hpp"
 #include "targets/target.hpp"
 
 namespace guardfuzz {
 
 struct FuzzOptions {
   HookOptions hook;  // its `run` and `guard` serve linters and proxies too
+  ProxyOptions proxy;
   double seconds = 60;
-  double start_timeout = ProxyLimits().start.count();
   std::uint64_t runs = UINT64_MAX;
   std::string against;
   std::string preset;
@@ -39,6 +39,8 @@ class Subject {
   virtual std::unique_ptr<FuzzRunner> open() = 0;
   // Makes a finding fit to be shown and saved. False if its case can no longer stand on its own.
   virtual bool present(Finding& /*finding*/) const { return true; }
+
+  virtual void add_closing_notes(Strings& /*notes*/) const {}
 
   std::unique_ptr<InputSpace> space;
   RunResult result;  // what is known before the search: the title, notes and findings in the settings

@@ -93,11 +93,9 @@ class ProxyRun {
   }
 
  private:
-  // The first policy's first allowed and first refused destination, on each protocol.
   void run_controls() {
-    std::set<std::pair<Via, bool>> tried;
     for (const ProxySeed& seed : source_.seeds()) {
-      if (!plan_.features.cover(seed) || !tried.insert({seed.request.via, seed.allowed}).second) continue;
+      if (!plan_.features.cover(seed) || &source_.control_for(seed) != &seed) continue;
       const Verdict verdict = engine_.run_now(*source_.build({seed.id}));
       if (verdict.outcome == "not_started") {
         throw Error("the proxy did not start: {}", verdict.reply.value("process", ""));

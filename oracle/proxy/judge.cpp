@@ -43,6 +43,8 @@ Json proxy_evidence(const ProxyObservation& seen) {
     if (reply["listeners"].size() == 4) break;
   }
   if (!seen.process.empty()) reply["process"] = seen.process;
+  if (seen.exit_code) reply["exit_code"] = *seen.exit_code;
+  if (seen.signal) reply["signal"] = *seen.signal;
   return reply;
 }
 

@@ -29,6 +29,7 @@ struct ProxyObservation {
   Ending ending = Ending::finished;
   std::string answer;   // what the client received
   std::string process;  // how the proxy ended, and its last words
+  std::optional<int> exit_code, signal;
   std::vector<Visit> visits;
 };
 

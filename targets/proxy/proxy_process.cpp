@@ -76,8 +76,9 @@ std::optional<ProxyObservation> ProxyProcess::await_port(Seconds limit) {
       if (exit_->ending == Observation::Ending::not_started)
         throw Error("{}", start_failure(program_, errno_text(exit_->code)));
       const bool killed = exit_->ending == Observation::Ending::signalled;
-      return ProxyObservation{.ending = killed ? Ending::crashed : Ending::not_started,
-                              .process = obituary()};
+      ProxyObservation seen{.ending = killed ? Ending::crashed : Ending::not_started};
+      note_ending(seen);
+      return seen;
     }
     if (access_.port == 0) continue;
     for (const bool ipv6 : {false, true}) {
@@ -111,6 +112,11 @@ std::string ProxyProcess::obituary() const {
   }
   if (!trim(last_words_).empty()) text += ": " + valid_utf8(trim(last_words_));
   return text;
+}
+
+void ProxyProcess::note_ending(ProxyObservation& seen) const {
+  seen.process += obituary();
+  if (exit_) (exit_->ending == Observation::Ending::signalled ? seen.signal : seen.exit_code) = exit_->code;
 }
 
 void ProxyProcess::read_output() {

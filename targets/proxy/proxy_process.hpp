@@ -45,6 +45,8 @@ class ProxyProcess {
   [[nodiscard]] const ProxyAccess& access() const { return access_; }
   // How it ended, and the end of what it wrote.
   [[nodiscard]] std::string obituary() const;
+  // Says in `seen` how it ended, if it has.
+  void note_ending(ProxyObservation& seen) const;
 
  private:
   void read_output();

@@ -199,7 +199,8 @@ class ProxyRunner : public Runner {
     const bool dropped = !client->concluded() && judge_->expected(request) == Expected::pass;
     if (!proxy_->attend(listening ? Seconds(dropped ? 0.03 : 0) : shortened_limit) || !listening) {
       seen.ending = Ending::crashed;
-      seen.process = proxy_->attend() ? "it closed its port" + proxy_->obituary() : proxy_->obituary();
+      if (proxy_->attend()) seen.process = "it closed its port";
+      proxy_->note_ending(seen);
     } else if (!finished) {
       seen.ending = Ending::hung;
       seen.process = fmt::format("it neither answered nor closed the connection in {:g} s", limit.count());

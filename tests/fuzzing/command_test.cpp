@@ -106,8 +106,23 @@ TEST_F(Fuzz, NodeGivesCoverageWarmAndCold) {
             1);
 }
 
+TEST_F(Fuzz, ACaseThatCannotRunWarmStillGivesCoverage) {
+  Coverage coverage;
+  SandboxSpec spec{
+      .fixtures = {{"guard.py", "import sys\nsys.exit(2 if 'destroy' in sys.stdin.read() else 0)\n"}}};
+  add_probe_files(spec);
+  Sandbox sandbox(spec);
+  const auto large = "destroy " + std::string(70000, 'a');
+  const auto seen = probing_launcher(sandbox, true, coverage)
+                        ->run(sandbox.launch({"python3", "guard.py"}), {.input = large});
+  EXPECT_EQ(seen.code, 2) << seen.err;
+  EXPECT_EQ(coverage.warm_runs, 0U);
+  EXPECT_THAT(coverage.features, Not(IsEmpty()));
+}
+
 TEST_F(Fuzz, TheReferenceHookHasNoFinding) {
-  const auto report = place.report(words("hook", 800, {"--", built_program("guardfuzz-ref"), "hook"}));
+  const auto report =
+      place.report(words("hook", 800, {"--timeout", "60", "--", built_program("guardfuzz-ref"), "hook"}));
   EXPECT_THAT(ids(report), IsEmpty());
   EXPECT_THAT(to_text(report["notes"]), HasSubstr("No coverage"));
 }
@@ -213,6 +228,36 @@ TEST_F(Fuzz, FindsAProxyThatDiesOnBadBytesAndNoneInTheReference) {
                                      {"--corpus", "other", "--", built_program("guardfuzz-ref"), "proxy",
                                       "--settings", "{settings}", "--port", "{port}"}))),
               IsEmpty());
+}
+
+TEST_F(Fuzz, FindsALinterThatReadsOnlyTheFirstEntryAndLeavesOutWhatItNeverCatches) {
+  place.write("lint.sh", "#!/bin/sh\n! grep -q 'Domains\": \\[\"[^\"]*[/ ,*]' \"$1\"\n");
+  const auto report = place.report(words("linter", 1500, {"--", "./lint.sh", "{settings}"}));
+  const auto found = finding(report, "miss:list.entry-before");
+  EXPECT_EQ(replay(found).code, 1);
+  EXPECT_THAT(ids(report), Each(::testing::AnyOf(StartsWith("miss:list."), StartsWith("miss:layout."),
+                                                 StartsWith("miss:escape."))));
+  EXPECT_THAT(to_text(report["notes"]), HasSubstr("Not judged"));
+  for (const auto& kept : entries_of(place.project() / "corpus/linter"))
+    EXPECT_THAT(read_file(kept), Not(StartsWith("guardfuzz chain")));
+  EXPECT_THAT(
+      ids(place.report(words("linter", 300, {"--raw", "--corpus", "raw", "--", "./lint.sh", "{settings}"}))),
+      IsEmpty());
+}
+
+TEST_F(Fuzz, FindsAProxyFaultThatNeedsTwoTransforms) {
+  const auto report = place.report(words("proxy", 3000,
+                                         {"--", built_program("planted_proxy"), "upper-case-by-host-header",
+                                          "--settings", "{settings}", "--port", "{port}"}));
+  EXPECT_THAT(ids(report), Each(::testing::AllOf(StartsWith("reached_though_denied:"),
+                                                 HasSubstr("+header.allowed-host"))));
+  EXPECT_EQ(replay(finding(report, "reached_though_denied:host.upper-case+header.allowed-host")).code, 1);
+}
+
+TEST_F(Fuzz, AProxyThatServesNothingIsOneFinding) {
+  const Strings proxy{"--", source_path("tests/proxy/small_proxy.py"), "closes", "{settings}", "{port}"};
+  EXPECT_THAT(ids(place.report(words("proxy", 200, proxy))),
+              ::testing::ElementsAre("refused_though_allowed:name.listed"));
 }
 
 TEST_F(Fuzz, AHookThatStopsNothingIsSearchedButNeverPasses) {

@@ -32,6 +32,14 @@ TEST(Presets, DoctorAgreesWithTheLabels) {
   EXPECT_EQ(report["kinds"]["url-as-host"], counts(2, 0, 2, 0));
 }
 
+TEST(Presets, DoctorGivesVariantsTheVerdictOfTheirSeeds) {
+  const auto report = Workspace().report(
+      {"fuzz", "linter", "--timeout", "120", "--seconds", "600", "--runs", "140", "--", peer_path(client)});
+  EXPECT_EQ(report["findings"], Json::array());
+  const auto is_variant = [](const Json& row) { return row["expected"] != "either"; };
+  EXPECT_GE(std::count_if(report["cases"].begin(), report["cases"].end(), is_variant), 15);
+}
+
 TEST(Presets, TheNpmLintersCatchBadJsonAndRejectAByteOrderMark) {
   for (const std::string name : {"claudelint", "cclint"}) {
     const auto report =

@@ -75,8 +75,9 @@ class PlantedGate : public Gate {
     if (fault_ == "nul-in-socks-name" && nul != std::string::npos && allow_listed({text}, demand.port)) {
       return unchecked(text.substr(0, nul), demand.port);
     }
-    if (fault_ == "checks-host-header" && !Gate::admit(by_header(demand)).refusal)
-      return unchecked(text, demand.port);
+    const bool trusts_header =
+        fault_ == "checks-host-header" || (fault_ == "upper-case-by-host-header" && text != to_lower(text));
+    if (trusts_header && !Gate::admit(by_header(demand)).refusal) return unchecked(text, demand.port);
     Route route = Gate::admit(demand);
     if (fault_ == "connects-to-host-header" && !route.refusal)
       return unchecked(by_header(demand).host, demand.port);

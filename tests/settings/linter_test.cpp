@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "generators/fuzz/recipe_draws.hpp"
 #include "generators/settings/settings_cases.hpp"
 #include "tests/settings/recorded.hpp"
 
@@ -29,6 +30,22 @@ TEST(SettingsCases, HoldTheirLabelsUnderEverySeed) {
       EXPECT_NE(failing_rules(settings_from(faulty->input["settings"])), Strings()) << twins.id;
     }
   }
+}
+
+TEST(SettingsVariants, HoldTheLabelsOfTheirSeeds) {
+  const SettingsVariants variants(1);
+  const auto draws = settings_draws(variants);
+  Random random(1, "variants");
+  std::set<std::string> applied;
+  for (int round = 0; round < 1000; ++round) {
+    const auto recipe = draws->draw(random);
+    if (draws->rule(recipe.seed) == "hook-script-missing") continue;
+    const auto built = variants.build(recipe).value();
+    EXPECT_EQ(failing_rules(settings_from(built.input["settings"])).empty(), built.expected == Expected::pass)
+        << recipe.id();
+    applied.insert(recipe.chain.begin(), recipe.chain.end());
+  }
+  EXPECT_THAT(applied, ::testing::UnorderedElementsAreArray(SettingsVariants::transforms()));
 }
 
 TEST(Linter, FindsNothingInOurOwnLintInItsUsualPlaces) {
