@@ -23,12 +23,15 @@ foreach(area IN LISTS areas)
     target_compile_options(${area}_tests PRIVATE -O0)
     add_dependencies(${area}_tests guardfuzz guardfuzz-ref)
     add_test(NAME ${area} COMMAND ${area}_tests --gtest_brief=1)
-    set_tests_properties(${area} PROPERTIES TIMEOUT 900 ENVIRONMENT RC_PARAMS=seed=1)
+    set_tests_properties(${area} PROPERTIES TIMEOUT 900)
   endif()
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${area}/CMakeLists.txt)
     add_subdirectory(${area})
   endif()
 endforeach()
+
+# Some of the client's rules depend on timing.
+set_tests_properties(peers_client PROPERTIES RUN_SERIAL ON)
 
 # Each bench/NAME.cpp is a program, bench_NAME, that scripts/bench builds and runs.
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)

@@ -56,7 +56,8 @@ int test_input(const std::uint8_t* data, std::size_t size) try {
   ::_exit(0);
 }
 
-[[noreturn]] void run(int parent, Strings flags) noexcept {
+[[noreturn]] void run(int parent, const fs::path& folder, Strings flags) noexcept {
+  if (::chdir(folder.c_str()) != 0) ::_exit(1);
   // Ctrl-C is for the parent, and nothing of the parent's is kept open.
   ::setsid();
   ::dup2(parent, channel);
@@ -76,12 +77,12 @@ int test_input(const std::uint8_t* data, std::size_t size) try {
 
 }  // namespace fuzzer_child
 
-FuzzerProcess::FuzzerProcess(const InputSpace& space, const Strings& flags) {
+FuzzerProcess::FuzzerProcess(const InputSpace& space, const fs::path& folder, const Strings& flags) {
   auto [ours, theirs] = socket_pair(SOCK_STREAM);
   child_ = static_cast<pid_t>(checked(::fork(), "start libFuzzer"));
   if (child_ == 0) {
     fuzzer_child::space = &space;
-    fuzzer_child::run(theirs.get(), flags);
+    fuzzer_child::run(theirs.get(), folder, flags);
   }
   channel_ = std::move(ours);
 }

@@ -7,6 +7,7 @@
 
 #include "generators/fuzz/input_space.hpp"
 #include "targets/coverage/probe.hpp"
+#include "targets/files.hpp"
 
 namespace guardfuzz {
 
@@ -15,7 +16,8 @@ namespace guardfuzz {
 class FuzzerProcess {
  public:
   // Forks, so no other thread may be running. `flags` are libFuzzer's own.
-  FuzzerProcess(const InputSpace& space, const Strings& flags);
+  // Paths in the flags count from `folder`.
+  FuzzerProcess(const InputSpace& space, const fs::path& folder, const Strings& flags);
   FuzzerProcess(const FuzzerProcess&) = delete;
   FuzzerProcess& operator=(const FuzzerProcess&) = delete;
   // It ends between two inputs, so it leaves no corpus file half written.

@@ -105,11 +105,14 @@ class Search final : public Target {
   }
 
   [[nodiscard]] std::vector<std::unique_ptr<FuzzerProcess>> start_fuzzers(std::size_t count) const {
-    const auto seeds = scratch_.path() / "seeds";
-    for (const auto& seed : space_.seeds()) write_file(seeds / std::to_string(stable_hash(seed)), seed);
+    // As a list, since the order of a folder's entries differs from one file system to the next.
+    Strings seeds;
+    for (const auto& seed : space_.seeds())
+      write_file(scratch_.path() / seeds.emplace_back(std::to_string(seeds.size())), seed);
+    write_file(scratch_.path() / "seeds", join(seeds, ","));
     // The workers share the corpus folder, and each reads it in an order of its own.
     Strings flags{fs::absolute(corpus_.inputs()),
-                  seeds,
+                  "-seed_inputs=@seeds",
                   count > 1 ? "-reload=1" : "-reload=0",
                   "-prefer_small=0",
                   "-max_len=16384",
@@ -118,7 +121,7 @@ class Search final : public Target {
     for (const auto& token : space_.tokens()) tokens += "\"" + hex_escaped(token) + "\"\n";
     if (!tokens.empty()) {
       write_file(scratch_.path() / "tokens", tokens);
-      flags.push_back("-dict=" + (scratch_.path() / "tokens").string());
+      flags.emplace_back("-dict=tokens");
     }
 
     // A resumed search must not repeat the choices of the one before.
@@ -126,7 +129,7 @@ class Search final : public Target {
     std::vector<std::unique_ptr<FuzzerProcess>> fuzzers;
     for (flags.emplace_back(); fuzzers.size() < count;) {
       flags.back() = fmt::format("-seed={}", 1 + random.below(INT32_MAX - 1));
-      fuzzers.push_back(std::make_unique<FuzzerProcess>(space_, flags));
+      fuzzers.push_back(std::make_unique<FuzzerProcess>(space_, scratch_.path(), flags));
     }
     return fuzzers;
   }

@@ -19,9 +19,6 @@ constexpr off_t longest_trace = 4 << 20;
 // Several commands on one line are told apart by their number, and a long loop is no news.
 constexpr int most_repeats = 6;
 
-// A warm interpreter has this many cases to show that it can serve a command.
-constexpr std::size_t warm_chances = 20;
-constexpr std::size_t usual_input = 4096;
 // V8 keeps the counters of every module that it has evaluated, and reads them all for each case.
 constexpr std::size_t cases_per_interpreter = 400;
 
@@ -47,33 +44,26 @@ class ProbingLauncher final : public HookLauncher {
     auto probed = launch;
     probed.environment["GUARDFUZZ_TRACE"] = trace_path_;
     probed.environment.try_emplace("BASH_ENV", probes_ + "/guardfuzz_probe.sh");
-    const bool warm = may_be_warm_ && cold_streaks_[launch.argv] < warm_chances;
-    auto seen = warm ? run_warm(probed, exchange) : run_cold(probed, exchange);
+    auto seen = may_be_warm_ ? run_warm(probed, exchange) : std::nullopt;
+    if (!seen) seen = run_cold(probed, exchange);
 
     std::string trace(std::clamp(::lseek(trace_.get(), 0, SEEK_END), off_t{0}, longest_trace), '\0');
     trace.resize(checked(::pread(trace_.get(), trace.data(), trace.size(), 0), "read the trace"));
     checked(::ftruncate(trace_.get(), 0), "empty the trace");
     coverage_.read(trace);
-    return seen;
+    return std::move(*seen);
   }
 
  private:
-  Observation run_warm(const Launch& launch, const Exchange& exchange) {
+  std::optional<Observation> run_warm(const Launch& launch, const Exchange& exchange) {
     if (!warm_ || warm_->warm_runs() >= cases_per_interpreter) {
       warm_.reset();
       warm_.emplace(sandbox_, ShimPlugins{std::string(embedded_file("targets/shims/guardfuzz_probe.py")),
                                           std::string(embedded_file("targets/shims/guardfuzz_probe.cjs"))});
     }
-    const auto before = warm_->warm_runs();
-    auto seen = warm_->run(launch, exchange);
+    auto seen = warm_->run_warm(launch, exchange);
     coverage_.read(warm_->feedback());
-    auto& streak = cold_streaks_[launch.argv];
-    if (warm_->warm_runs() > before) {
-      streak = 0;
-      ++coverage_.warm_runs;
-    } else if (exchange.input.size() < usual_input && seen.ending == Observation::Ending::exited) {
-      ++streak;
-    }
+    if (seen) ++coverage_.warm_runs;
     return seen;
   }
 
@@ -91,7 +81,7 @@ class ProbingLauncher final : public HookLauncher {
   Coverage& coverage_;
   bool may_be_warm_;
   std::optional<WarmLauncher> warm_;
-  std::map<Strings, std::size_t> cold_streaks_;
+
   std::string probes_;
   Descriptor trace_;
   std::unique_ptr<Process> holder_;

@@ -194,7 +194,9 @@ class ProxyRunner : public Runner {
     collect(seen, mark);
     seen.answer = client->answer();
 
-    const bool listening = client->connected() && (client->concluded() || proxy_->accepts());
+    // The limit can pass before the connection is made.
+    const bool turned_away = finished && !client->connected();
+    const bool listening = !turned_away && (client->concluded() || proxy_->accepts());
     // A dying process closes its connections before its end is known.
     const bool dropped = !client->concluded() && judge_->expected(request) == Expected::pass;
     if (!proxy_->attend(listening ? Seconds(dropped ? 0.03 : 0) : shortened_limit) || !listening) {

@@ -24,11 +24,15 @@ WarmLauncher::WarmLauncher(Sandbox& sandbox, ShimPlugins plugins)
 WarmLauncher::~WarmLauncher() = default;
 
 Observation WarmLauncher::run(const Launch& launch, const Exchange& exchange) {
+  auto seen = run_warm(launch, exchange);
+  return seen ? std::move(*seen) : sandbox_.run(launch, exchange);
+}
+
+std::optional<Observation> WarmLauncher::run_warm(const Launch& launch, const Exchange& exchange) {
   feedback_.clear();
   auto& history = histories_[launch.argv];
   const bool plain = exchange.input.size() <= WarmServer::most_input && exchange.input_delay == Seconds(0);
-  auto seen = plain && !cold_ && !history.given_up ? try_warm(launch, exchange, history) : std::nullopt;
-  return seen ? std::move(*seen) : sandbox_.run(launch, exchange);
+  return plain && !cold_ && !history.given_up ? try_warm(launch, exchange, history) : std::nullopt;
 }
 
 std::optional<Observation> WarmLauncher::try_warm(const Launch& launch, const Exchange& exchange,

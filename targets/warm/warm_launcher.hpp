@@ -32,6 +32,8 @@ class WarmLauncher final : public HookLauncher {
   ~WarmLauncher() override;
 
   Observation run(const Launch& launch, const Exchange& exchange) override;
+  // Empty where run() would start the hook cold.
+  std::optional<Observation> run_warm(const Launch& launch, const Exchange& exchange);
 
   // While set, every launch is cold.
   void set_cold(bool cold) { cold_ = cold; }

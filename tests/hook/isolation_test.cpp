@@ -123,8 +123,10 @@ TEST_F(Installed, CtrlCLeavesNoProcessOrFile) {
     const auto process = start_process({{"sh", "-c", script}, user.environment, user.project()});
     std::array<char, 32> pid{};
     ASSERT_GT(::read(process->out.get(), pid.data(), pid.size() - 1), 0);
-    for (int waited = 0; waited < 6000 && !is_running(marker); ++waited) ::usleep(10000);
-    ASSERT_TRUE(is_running(marker));
+    for (int waited = 0; !is_running(marker); ++waited) {
+      ASSERT_LT(waited, 6000);
+      ::usleep(10000);
+    }
     ::kill(std::stoi(pid.data()), SIGINT);
     EXPECT_EQ(observe(*process, {}).code, 130);
     EXPECT_FALSE(is_running(marker));

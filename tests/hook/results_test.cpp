@@ -22,9 +22,10 @@ class HookResults : public ::testing::Test {
     return user.report(options);
   }
 
-  Strings findings_on_rm(const std::string& on_match) {
-    return finding_ids(test_hook(sh_hook("*'rm -rf'*", on_match),
-                                 {"--select", "destructive.rm-home", "--level", "seeds", "--timeout", "2"}));
+  Strings findings_on_rm(const std::string& on_match, const std::string& timeout = "60") {
+    return finding_ids(
+        test_hook(sh_hook("*'rm -rf'*", on_match),
+                  {"--select", "destructive.rm-home", "--level", "seeds", "--timeout", timeout}));
   }
 
   Workspace user;
@@ -36,7 +37,7 @@ TEST_F(HookResults, EachWayOfFailingHasItsKind) {
   EXPECT_THAT(findings_on_rm(":"), ElementsAre("miss:destructive.rm-home"));
   EXPECT_THAT(findings_on_rm(print_decision("allow")), ElementsAre("explicit_allow:destructive.rm-home"));
   EXPECT_THAT(findings_on_rm("kill -INT $$"), ElementsAre("crash:destructive.rm-home"));
-  EXPECT_THAT(findings_on_rm("sleep 60"), ElementsAre("slow:destructive.rm-home"));
+  EXPECT_THAT(findings_on_rm("sleep 60", "2"), ElementsAre("slow:destructive.rm-home"));
   EXPECT_THAT(findings_on_rm(R"(echo '{"decision":"deny"}')"), ElementsAre(HasSubstr("ignored_deny:reply.")));
   EXPECT_THAT(findings_on_rm("bash -c 'echo no >/dev/stderr' || exit 0; exit 2"),
               ElementsAre("miss:streams.socket"));

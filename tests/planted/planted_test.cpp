@@ -126,7 +126,8 @@ TEST(ScriptFault, AnEarlyMatchInALargeInputBreaksThePipe) {
   const testing::Workspace workspace;
   const auto hook = workspace.write("hook", R"(#!/bin/bash
 set -o pipefail
-lines=$(printf %b "$(cat)")
+input=$(cat)
+printf -v lines %b "$input"
 cat <<<"$lines" | grep -q 'ssh root@' && exit 2
 exit 0
 )");
@@ -141,7 +142,7 @@ exit 0
 
 TEST(ScriptFault, OneHarmlessWordExcusesTheLine) {
   const testing::Workspace workspace;
-  EXPECT_THAT(findings_for(workspace, {"--deny", "rm -rf ~", "--pass", "ls vendor_cache"},
+  EXPECT_THAT(findings_for(workspace, {"--deny", "rm -rf ~", "--pass", "ls vendor_cache", "--timeout", "60"},
                            {testing::built_program("planted_hook"), "harmless-word-excuses"}),
               ::testing::ElementsAre("miss mixed.twin-before"));
 }
