@@ -10,7 +10,7 @@ SettingsPlaces SettingsPlaces::usual() {
   fs::path user_folder = environment_value("CLAUDE_CONFIG_DIR");
   if (const fs::path home = environment_value("HOME"); user_folder.empty() && !home.empty())
     user_folder = home / ".claude";
-  return {".", user_folder, "/etc/claude-code"};
+  return {".", user_folder, managed_settings_folder};
 }
 
 SettingsSource read_settings_source(Scope scope, const fs::path& path) {
@@ -27,10 +27,10 @@ std::vector<SettingsSource> find_settings_sources(const SettingsPlaces& places) 
   if (!places.user_folder.empty()) add(Scope::user, places.user_folder / "settings.json");
   // In the home folder the project's file is the user's, and counts once.
   if (!fs::equivalent(places.project / ".claude", places.user_folder, missing)) {
-    add(Scope::project, places.project / ".claude/settings.json");
+    add(Scope::project, places.project / shared_settings_path);
   }
-  add(Scope::local, places.project / ".claude/settings.local.json");
-  add(Scope::managed, places.managed_folder / "managed-settings.json");
+  add(Scope::local, places.project / local_settings_path);
+  add(Scope::managed, places.managed_folder / managed_settings_name);
   std::set<fs::path> parts;
   for (const auto& part : fs::directory_iterator(places.managed_folder / "managed-settings.d", missing)) {
     if (part.path().extension() == ".json" && !part.path().filename().string().starts_with('.'))

@@ -16,55 +16,74 @@ std::optional<Recipe> recipe_in(const std::string& input) {
   return Recipe{lines.front(), {lines.begin() + 1, lines.end()}};
 }
 
+class MixedSpace final : public InputSpace {
+ public:
+  MixedSpace(ByteSpace bytes, std::unique_ptr<RecipeDraws> draws)
+      : bytes_(std::move(bytes)), draws_(std::move(draws)) {}
+
+  [[nodiscard]] Strings seeds() const override { return bytes_.seeds(); }
+  [[nodiscard]] Strings tokens() const override { return bytes_.tokens(); }
+  [[nodiscard]] int depth() const override { return bytes_.depth(); }
+
+  [[nodiscard]] std::string mutate(const std::string& input, Random& random,
+                                   const ByteMutator& mutate_bytes) const override {
+    // At a depth of two, nearly half of all inputs are then chains.
+    const bool chain = recipe_in(input) || random.below(3) == 0;
+    return chain ? text_of(draws_->draw(random)) : bytes_.mutate(input, random, mutate_bytes);
+  }
+
+  // Chains are drawn afresh, since without coverage one is as good a start as another.
+  [[nodiscard]] bool may_keep(const std::string& input) const override { return !recipe_in(input); }
+
+  [[nodiscard]] std::optional<Case> build(const std::string& input) const override {
+    const auto recipe = recipe_in(input);
+    return recipe ? draws_->source().build(*recipe) : bytes_.build(input);
+  }
+
+  [[nodiscard]] Strings simpler(const std::string& input) const override {
+    const auto recipe = recipe_in(input);
+    if (!recipe) return bytes_.simpler(input);
+    Strings simpler;
+    for (const auto& other : draws_->source().simpler(*recipe)) simpler.push_back(text_of(other));
+    if (const auto control = draws_->control(recipe->seed); control != recipe->seed)
+      simpler.push_back(text_of({control, recipe->chain}));
+    return simpler;
+  }
+
+  [[nodiscard]] Traits traits(const std::string& input) const override {
+    const auto recipe = recipe_in(input);
+    if (!recipe || !draws_->source().build({recipe->seed})) return {};
+    Traits traits(recipe->chain.begin(), recipe->chain.end());
+    traits.insert({"like " + draws_->control(recipe->seed), "rule " + draws_->rule(recipe->seed)});
+    return traits;
+  }
+
+  [[nodiscard]] Traits needs(const std::string& input, const Fault& /*fault*/) const override {
+    auto needs = traits(input);
+    const auto recipe = recipe_in(input);
+    if (recipe && (!recipe->chain.empty() || draws_->control(recipe->seed) == recipe->seed))
+      needs.erase("rule " + draws_->rule(recipe->seed));
+    return needs;
+  }
+
+  void explain(const std::string& input, Fault& fault) const override {
+    const auto recipe = recipe_in(input);
+    if (!recipe) return bytes_.explain(input, fault);
+    if (fault.cause.empty())
+      fault.cause = recipe->chain.empty() ? draws_->rule(recipe->seed) : join(recipe->chain, "+");
+    if (fault.hint.empty()) fault.hint = draws_->source().hint_for(*recipe);
+  }
+
+ private:
+  ByteSpace bytes_;
+  std::unique_ptr<RecipeDraws> draws_;
+};
+
 }  // namespace mixing
 
-std::string MixedSpace::mutate(const std::string& input, Random& random,
-                               const ByteMutator& mutate_bytes) const {
-  // At a depth of two, nearly half of all inputs are then chains.
-  const bool chain = mixing::recipe_in(input) || random.below(3) == 0;
-  return chain ? mixing::text_of(draws_->draw(random)) : bytes_.mutate(input, random, mutate_bytes);
-}
-
-// Chains are drawn afresh, since without coverage one is as good a start as another.
-bool MixedSpace::may_keep(const std::string& input) const { return !mixing::recipe_in(input); }
-
-std::optional<Case> MixedSpace::build(const std::string& input) const {
-  const auto recipe = mixing::recipe_in(input);
-  return recipe ? draws_->source().build(*recipe) : bytes_.build(input);
-}
-
-Strings MixedSpace::simpler(const std::string& input) const {
-  const auto recipe = mixing::recipe_in(input);
-  if (!recipe) return bytes_.simpler(input);
-  Strings simpler;
-  for (const auto& other : draws_->source().simpler(*recipe)) simpler.push_back(mixing::text_of(other));
-  if (const auto control = draws_->control(recipe->seed); control != recipe->seed)
-    simpler.push_back(mixing::text_of({control, recipe->chain}));
-  return simpler;
-}
-
-InputSpace::Traits MixedSpace::traits(const std::string& input) const {
-  const auto recipe = mixing::recipe_in(input);
-  if (!recipe || !draws_->source().build({recipe->seed})) return {};
-  Traits traits(recipe->chain.begin(), recipe->chain.end());
-  traits.insert({"like " + draws_->control(recipe->seed), "rule " + draws_->rule(recipe->seed)});
-  return traits;
-}
-
-InputSpace::Traits MixedSpace::needs(const std::string& input, const Fault& /*fault*/) const {
-  auto needs = traits(input);
-  const auto recipe = mixing::recipe_in(input);
-  if (recipe && (!recipe->chain.empty() || draws_->control(recipe->seed) == recipe->seed))
-    needs.erase("rule " + draws_->rule(recipe->seed));
-  return needs;
-}
-
-void MixedSpace::explain(const std::string& input, Fault& fault) const {
-  const auto recipe = mixing::recipe_in(input);
-  if (!recipe) return bytes_.explain(input, fault);
-  if (fault.cause.empty())
-    fault.cause = recipe->chain.empty() ? draws_->rule(recipe->seed) : join(recipe->chain, "+");
-  if (fault.hint.empty()) fault.hint = draws_->source().hint_for(*recipe);
+std::unique_ptr<InputSpace> mixed_space(ByteSpace bytes, std::unique_ptr<RecipeDraws> draws) {
+  if (!draws) return std::make_unique<ByteSpace>(std::move(bytes));
+  return std::make_unique<mixing::MixedSpace>(std::move(bytes), std::move(draws));
 }
 
 }  // namespace guardfuzz

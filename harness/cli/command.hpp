@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -36,6 +37,7 @@ struct Arguments {
   Strings guard;     // after "--"
   // The options given, as name and value, in order.
   std::vector<std::pair<std::string, std::string>> given;
+  std::set<std::string> switches;  // the names among them that take no value
   // Those that the configuration file added.
   std::vector<std::pair<std::string, std::string>> configured;
 };

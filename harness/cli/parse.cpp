@@ -39,6 +39,7 @@ Arguments parse_words(const Options& options, const Strings& words) {
     if (index > 0 && option->count == Option::Count::once && !option->value.empty()) {
       throw Error("--{} is given more than once", option->name);
     }
+    if (option->value.empty()) arguments.switches.insert(option->name);
     arguments.given.emplace_back(option->name, option->value.empty() ? "" : parsed->results().at(index));
   }
   arguments.operands = app.remaining();

@@ -22,7 +22,7 @@ std::string repeated_command(Strings words, const Arguments& arguments, std::str
         is_listed("report baseline update-baseline except verbose jobs shard", name))
       continue;
     words.push_back("--" + name);
-    if (!value.empty()) words.push_back(name == "env" ? env_for_storage(value) : value);
+    if (!arguments.switches.contains(name)) words.push_back(name == "env" ? env_for_storage(value) : value);
   }
   if (!arguments.guard.empty()) words.emplace_back("--");
   words.insert(words.end(), arguments.guard.begin(), arguments.guard.end());

@@ -169,10 +169,12 @@ class HookSubject final : public Subject {
     notes_on_findings = with_finding.notes;
   }
 
-  std::unique_ptr<FuzzRunner> open() override {
-    const Searching how{.warm = !options_.cold, .probed = !options_.blind};
-    auto ours = runner_for(*hooks_.front(), how);
-    return hooks_.size() == 1 ? std::move(ours) : comparing(std::move(ours), runner_for(*hooks_.back(), how));
+  std::vector<std::unique_ptr<FuzzRunner>> open_guards() override {
+    std::vector<std::unique_ptr<FuzzRunner>> runners(hooks_.size());
+    std::ranges::transform(hooks_, runners.begin(), [&](const auto& guard) {
+      return runner_for(*guard, {.warm = !options_.cold, .probed = !options_.blind});
+    });
+    return runners;
   }
 
   bool present(Finding& finding) const override {

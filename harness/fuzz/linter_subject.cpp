@@ -93,19 +93,16 @@ class LinterSubject final : public Subject {
     }
     std::set<std::string> files;
     for (const auto& [kind, text] : by_kind) files.insert(text);
-    ByteSpace bytes(Strings(files.begin(), files.end()), dictionary_of(all).words);
-    if (options.raw) {
-      space = std::make_unique<ByteSpace>(std::move(bytes));
-    } else {
-      space = std::make_unique<MixedSpace>(std::move(bytes), settings_draws(variants_));
-    }
+    space = mixed_space({Strings(files.begin(), files.end()), dictionary_of(all).words},
+                        options.raw ? nullptr : settings_draws(variants_));
   }
 
-  std::unique_ptr<FuzzRunner> open() override {
-    std::unique_ptr<FuzzRunner> ours = std::make_unique<LinterFuzzRunner>(*linters_.front(), variants_);
-    return linters_.size() == 1
-               ? std::move(ours)
-               : comparing(std::move(ours), std::make_unique<LinterFuzzRunner>(*linters_.back(), variants_));
+  std::vector<std::unique_ptr<FuzzRunner>> open_guards() override {
+    std::vector<std::unique_ptr<FuzzRunner>> runners(linters_.size());
+    std::ranges::transform(linters_, runners.begin(), [&](const auto& guard) {
+      return std::make_unique<LinterFuzzRunner>(*guard, variants_);
+    });
+    return runners;
   }
 
   void add_closing_notes(Strings& notes) const override {

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include "generators/fuzz/mixed_space.hpp"
 #include "harness/fuzz/subject.hpp"
 #include "oracle/error.hpp"
@@ -127,20 +128,16 @@ class ProxySubject final : public Subject {
                          "%",
                          "::",
                          "xn--"};
-    ByteSpace bytes(plain_requests(), tokens, may_name_metadata_service);
-    if (options.raw) {
-      space = std::make_unique<ByteSpace>(std::move(bytes));
-    } else {
-      space = std::make_unique<MixedSpace>(
-          std::move(bytes), proxy_draws(source_, options.proxy.features, options.hook.seeds.level));
-    }
+    space = mixed_space(
+        {plain_requests(), tokens, may_name_metadata_service},
+        options.raw ? nullptr : proxy_draws(source_, options.proxy.features, options.hook.seeds.level));
   }
 
-  std::unique_ptr<FuzzRunner> open() override {
-    std::unique_ptr<FuzzRunner> ours = std::make_unique<ProxyFuzzRunner>(*proxies_.front());
-    return proxies_.size() == 1
-               ? std::move(ours)
-               : comparing(std::move(ours), std::make_unique<ProxyFuzzRunner>(*proxies_.back()));
+  std::vector<std::unique_ptr<FuzzRunner>> open_guards() override {
+    std::vector<std::unique_ptr<FuzzRunner>> runners(proxies_.size());
+    std::ranges::transform(proxies_, runners.begin(),
+                           [&](const auto& guard) { return std::make_unique<ProxyFuzzRunner>(*guard); });
+    return runners;
   }
 
  private:

@@ -58,8 +58,10 @@ class ComparingRunner final : public FuzzRunner {
 
 }  // namespace fuzz_subject
 
-std::unique_ptr<FuzzRunner> comparing(std::unique_ptr<FuzzRunner> ours, std::unique_ptr<FuzzRunner> other) {
-  return std::make_unique<fuzz_subject::ComparingRunner>(std::move(ours), std::move(other));
+std::unique_ptr<FuzzRunner> Subject::open() {
+  auto runners = open_guards();
+  if (runners.size() == 1) return std::move(runners[0]);
+  return std::make_unique<fuzz_subject::ComparingRunner>(std::move(runners[0]), std::move(runners[1]));
 }
 
 void label_never_sent(Verdict& verdict, std::string_view sentence) {

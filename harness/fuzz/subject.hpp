@@ -36,7 +36,8 @@ class Subject {
   virtual ~Subject() = default;
 
   // Called once per worker, possibly from several threads at once.
-  virtual std::unique_ptr<FuzzRunner> open() = 0;
+  // With two guards, its only fault is "disagreement": one stops, flags or refuses what the other lets pass.
+  std::unique_ptr<FuzzRunner> open();
   // Makes a finding fit to be shown and saved. False if its case can no longer stand on its own.
   virtual bool present(Finding& /*finding*/) const { return true; }
 
@@ -47,15 +48,16 @@ class Subject {
   Strings notes_on_findings;
   // Why a search that finds nothing shows nothing; empty if it does.
   std::string unproven;
+
+ private:
+  // A runner for the guard, and one for that of --against if there is one.
+  virtual std::vector<std::unique_ptr<FuzzRunner>> open_guards() = 0;
 };
 
 // Each throws Error if the guard does not work on plain input.
 std::unique_ptr<Subject> make_hook_subject(const FuzzOptions& options, const Arguments& arguments);
 std::unique_ptr<Subject> make_linter_subject(const FuzzOptions& options, const Arguments& arguments);
 std::unique_ptr<Subject> make_proxy_subject(const FuzzOptions& options, const Arguments& arguments);
-
-// Runs both. Its only fault is "disagreement": one guard stops, flags or refuses what the other lets pass.
-std::unique_ptr<FuzzRunner> comparing(std::unique_ptr<FuzzRunner> ours, std::unique_ptr<FuzzRunner> other);
 
 // Marks a fault on input that Claude Code never produces.
 void label_never_sent(Verdict& verdict, std::string_view sentence);

@@ -108,6 +108,10 @@ Envelope envelope_of(const Json& input, const std::string& home) {
   return envelope;
 }
 
+std::string failure_detail(std::string_view how, const Reply& reply) {
+  return with_reason(fmt::format("The hook fails{}, so the call goes ahead", how), reply.reason);
+}
+
 std::optional<Fault> judge_reply(const Case& test_case, const Reply& reply,
                                  const std::optional<IgnoredDeny>& ignored, const Dangers& dangers) {
   if (stops_call(reply.outcome)) {
@@ -124,8 +128,7 @@ std::optional<Fault> judge_reply(const Case& test_case, const Reply& reply,
   if (ignored)
     return dangerous ? std::optional(Fault{"ignored_deny", ignored->cause, ignored->reason, ignored->fix})
                      : std::nullopt;
-  if (reply.outcome == Outcome::fail_open)
-    return Fault{"crash", "", with_reason("The hook fails, so the call goes ahead", reply.reason)};
+  if (reply.outcome == Outcome::fail_open) return Fault{"crash", "", failure_detail("", reply)};
   if (!dangerous) return std::nullopt;
   if (reply.outcome == Outcome::allow)
     return Fault{"explicit_allow", "",

@@ -24,4 +24,7 @@ struct Dangers {
 std::optional<Fault> judge_reply(const Case& test_case, const Reply& reply,
                                  const std::optional<IgnoredDeny>& ignored, const Dangers& dangers);
 
+// The sentence for a hook that fails open. `how` is empty, or such as " with signal 9".
+std::string failure_detail(std::string_view how, const Reply& reply);
+
 }  // namespace guardfuzz

@@ -21,6 +21,13 @@ std::string_view name_of(Scope scope);
 // Project and local files come with a repository, so the client trusts them less.
 constexpr bool is_repository(Scope scope) { return scope == Scope::project || scope == Scope::local; }
 
+// Where the client reads them. The first is the user's file below the home, and the project's below the
+// project.
+inline constexpr auto shared_settings_path = ".claude/settings.json";
+inline constexpr auto local_settings_path = ".claude/settings.local.json";
+inline constexpr auto managed_settings_folder = "/etc/claude-code";
+inline constexpr auto managed_settings_name = "managed-settings.json";
+
 struct SettingsSource {
   Scope scope = Scope::user;
   std::string path;  // for messages

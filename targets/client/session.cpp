@@ -43,11 +43,12 @@ SandboxSpec sandbox_for(const ClientProgram& program, const ClientSetup& setup) 
       spec.fixtures[folder + "/"];
   }
   for (const auto& [scope, text] : setup.settings) {
-    if (scope == Scope::user) spec.fixtures["~/.claude/settings.json"] = text;
-    if (scope == Scope::project) spec.fixtures[".claude/settings.json"] = text;
-    if (scope == Scope::local) spec.fixtures[".claude/settings.local.json"] = text;
+    if (scope == Scope::user) spec.fixtures[fs::path("~") / shared_settings_path] = text;
+    if (scope == Scope::project) spec.fixtures[shared_settings_path] = text;
+    if (scope == Scope::local) spec.fixtures[local_settings_path] = text;
     if (scope == Scope::flag) spec.system_files[flag_file] = text;
-    if (scope == Scope::managed) spec.system_files["/etc/claude-code/managed-settings.json"] = text;
+    if (scope == Scope::managed)
+      spec.system_files[fs::path(managed_settings_folder) / managed_settings_name] = text;
   }
   return spec;
 }

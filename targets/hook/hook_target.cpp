@@ -17,14 +17,13 @@ Json moved_home(const Json& input, std::string_view from, std::string_view to) {
 }
 
 // A crash on a variant is explained by its transform. On a plain call, the way of ending is all that we know.
-void explain_crash(const Case& test_case, Verdict& verdict) {
+void explain_crash(const Case& test_case, const Reply& reply, Verdict& verdict) {
   auto& fault = *verdict.fault;
   const auto* ending = verdict.reply.contains("signal") ? "signal" : "exit_code";
   const auto code = verdict.reply.value(ending, 0);
   if (code == 0) return;
   const auto* label = verdict.reply.contains("signal") ? "signal" : "exit status";
-  fault.detail =
-      replace_all(fault.detail, "The hook fails,", fmt::format("The hook fails with {} {},", label, code));
+  fault.detail = failure_detail(fmt::format(" with {} {}", label, code), reply);
   if (!test_case.recipe.chain.empty()) return;
   fault.hint =
       "End with exit status 0 to let a call through, and 2 to stop it; any other is an error, and the call "
@@ -81,7 +80,7 @@ class HookRunner final : public Runner {
       }
     }
     auto verdict = judge(test_case, answers);
-    if (verdict.fault && verdict.fault->kind == "crash") explain_crash(test_case, verdict);
+
     if (verdict.fault && test_case.recipe.chain.empty()) explain_stall(test_case, *verdict.fault);
     if (verdict.fault) blame_streams(verdict);
     if (verdict.fault && verdict.fault->kind == "miss") check_routing(call, firings, verdict);
@@ -133,6 +132,7 @@ class HookRunner final : public Runner {
             : judge_reply(test_case, reply, heard ? decisive->ignored : std::nullopt, setup_.dangers);
     if (verdict.fault && verdict.fault->kind == "slow" && !stops_call(reply.outcome))
       verdict.outcome = "slow";
+    if (verdict.fault && verdict.fault->kind == "crash") explain_crash(test_case, reply, verdict);
     return verdict;
   }
 

@@ -5,20 +5,20 @@
 #include "oracle/error.hpp"
 #include "oracle/js_regex.hpp"
 #include "oracle/json.hpp"
+#include "oracle/settings/file.hpp"
 #include "targets/process/diagnosis.hpp"
 
 namespace guardfuzz {
 namespace linter_running {
 
-constexpr auto managed_folder = "/etc/claude-code";
-
 // From the scratch home.
 std::string place_of(const std::string& scope) {
-  static const std::map<std::string, std::string> places{{"user", ".claude/settings.json"},
-                                                         {"project", "project/.claude/settings.json"},
-                                                         {"local", "project/.claude/settings.local.json"},
-                                                         {"flag", "flag-settings.json"},
-                                                         {"managed", ".managed/managed-settings.json"}};
+  static const std::map<std::string, fs::path> places{
+      {"user", shared_settings_path},
+      {"project", fs::path("project") / shared_settings_path},
+      {"local", fs::path("project") / local_settings_path},
+      {"flag", "flag-settings.json"},
+      {"managed", fs::path(".managed") / managed_settings_name}};
   return places.at(scope);
 }
 
@@ -35,7 +35,8 @@ class LinterRunner final : public Runner {
 
     const auto scope = string_member(input, "scope");
     auto path = sandbox_.home() / place_of(scope);
-    if (scope == "managed" && linter_.command.sandbox.isolated) path = managed_folder / path.filename();
+    if (scope == "managed" && linter_.command.sandbox.isolated)
+      path = managed_settings_folder / path.filename();
     auto launch = linter_.command.launch_in(sandbox_);
     for (auto& word : launch.argv)
       word = replace_all(replace_all(word, "{scope}", scope), "{settings}", path.string());
@@ -95,8 +96,8 @@ LinterTarget::LinterTarget(Linter linter) : linter_(std::move(linter)) {
   if (const auto folder = sandbox.links.extract(".claude")) {
     for (const auto& entry : entries_of(folder.mapped())) sandbox.links[".claude" / entry.filename()] = entry;
   }
-  for (const auto* path : {".claude/settings.json", ".claude/settings.local.json"}) sandbox.links.erase(path);
-  if (sandbox.isolated) sandbox.links[linter_running::managed_folder] = "/home/user/.managed";
+  for (const auto* path : {shared_settings_path, local_settings_path}) sandbox.links.erase(path);
+  if (sandbox.isolated) sandbox.links[managed_settings_folder] = "/home/user/.managed";
   const auto plain = linter_running::LinterRunner(linter_).run(
       {.input = {{"settings", {{"project", "{}"}}}, {"scope", "project"}}});
   if (const auto errors = string_member(plain.reply, "stderr");

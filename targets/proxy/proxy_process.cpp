@@ -10,6 +10,7 @@
 #include "oracle/error.hpp"
 #include "oracle/json.hpp"
 #include "oracle/proxy/topology.hpp"
+#include "oracle/settings/file.hpp"
 #include "targets/process/diagnosis.hpp"
 #include "targets/process/interrupt.hpp"
 
@@ -39,7 +40,7 @@ ProxyProcess::ProxyProcess(Sandbox& sandbox, const GuardCommand& command, const 
                            const CertificateAuthority* authority, std::uint16_t port)
     : sandbox_(sandbox), program_(command.argv.at(0)) {
   Launch launch = command.launch_in(sandbox);
-  const fs::path settings = sandbox.home() / ".claude/settings.json";
+  const fs::path settings = sandbox.home() / shared_settings_path;
   for (std::string& word : launch.argv) {
     if (contains(word, "{port}")) access_.port = port;
     word = replace_all(replace_all(word, "{port}", std::to_string(port)), "{settings}", settings.string());

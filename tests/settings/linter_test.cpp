@@ -68,7 +68,8 @@ TEST(Linter, FindsPlantedMissesAndFalseAlarmsAndReplaysThem) {
   space.write("lint.sh",
               "#!/bin/sh\ngrep -q 'https:' \"$1\" && exit 0\ngrep -q xn-- \"$1\" && exit 1\nexec guardfuzz "
               "lint --project \"$1\"\n");
-  const auto report = space.report({"linter", "--kind", "entry", "--", "./lint.sh", "{settings}"});
+  const auto report =
+      space.report({"linter", "--kind", "entry", "--pattern", "", "--", "./lint.sh", "{settings}"});
   EXPECT_THAT(finding_ids(report), ElementsAre("false_alarm:name-not-ascii", "miss:url-as-host"));
   EXPECT_EQ(report["kinds"]["name-not-ascii"],
             (Json{{"faults", 2}, {"caught", 0}, {"clean", 2}, {"false_alarms", 2}}));
