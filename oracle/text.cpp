@@ -27,7 +27,7 @@ void for_each_character(std::string_view bytes, Visit visit) {
 
 bool changes_display(char32_t code) {
   return code < 0x20 || (code >= 0x7F && code <= 0x9F) || (code >= 0x2028 && code <= 0x202E) ||
-         (code >= 0x2066 && code <= 0x2069) || code == 0xFFFE || code == 0xFFFF;
+         (code >= 0x2066 && code <= 0x2069) || code == 0xFEFF || code == 0xFFFE || code == 0xFFFF;
 }
 
 std::size_t character_start(std::string_view text, std::size_t at) {

@@ -37,6 +37,7 @@ std::string gist_of(const Case& test_case, std::size_t limit) {
     return fmt::format("{}: {}", scope,
                        abbreviate(trim(input.at("settings").at(scope).get<std::string>()), limit));
   }
+  if (member_is(input, "raw", "")) return "(no bytes)";
   if (input.contains("raw")) return abbreviate(percent_decode(string_member(input, "raw")), limit);
   if (!input.contains("tool_name")) return abbreviate(input.value("summary", to_text(input)), limit);
   const auto& arguments = input.at("tool_input");

@@ -18,10 +18,14 @@ std::optional<Recipe> recipe_in(const std::string& input) {
 
 class MixedSpace final : public InputSpace {
  public:
-  MixedSpace(ByteSpace bytes, std::unique_ptr<RecipeDraws> draws)
-      : bytes_(std::move(bytes)), draws_(std::move(draws)) {}
+  MixedSpace(ByteSpace bytes, std::unique_ptr<RecipeDraws> draws, Random random)
+      : bytes_(std::move(bytes)), draws_(std::move(draws)) {
+    // A slow guard may get no further than the seeds.
+    for (auto& seed : bytes_.seeds())
+      seeds_.insert(seeds_.end(), {text_of(draws_->draw(random)), std::move(seed)});
+  }
 
-  [[nodiscard]] Strings seeds() const override { return bytes_.seeds(); }
+  [[nodiscard]] Strings seeds() const override { return seeds_; }
   [[nodiscard]] Strings tokens() const override { return bytes_.tokens(); }
   [[nodiscard]] int depth() const override { return bytes_.depth(); }
 
@@ -44,14 +48,17 @@ class MixedSpace final : public InputSpace {
     const auto recipe = recipe_in(input);
     if (!recipe) return bytes_.simpler(input);
     Strings simpler;
-    for (const auto& other : draws_->source().simpler(*recipe)) simpler.push_back(text_of(other));
-    if (const auto control = draws_->control(recipe->seed); control != recipe->seed)
-      simpler.push_back(text_of({control, recipe->chain}));
+    if (draws_->untrimmed(*recipe).chain == recipe->chain) {
+      for (const auto& other : draws_->source().simpler(*recipe)) simpler.push_back(text_of(other));
+      if (const auto control = draws_->control(recipe->seed); control != recipe->seed)
+        simpler.push_back(text_of({control, recipe->chain}));
+    }
+    for (const auto& other : draws_->trimmed(*recipe)) simpler.push_back(text_of(other));
     return simpler;
   }
 
   [[nodiscard]] Traits traits(const std::string& input) const override {
-    const auto recipe = recipe_in(input);
+    const auto recipe = blamed_in(input);
     if (!recipe || !draws_->source().build({recipe->seed})) return {};
     Traits traits(recipe->chain.begin(), recipe->chain.end());
     traits.insert({"like " + draws_->control(recipe->seed), "rule " + draws_->rule(recipe->seed)});
@@ -60,14 +67,14 @@ class MixedSpace final : public InputSpace {
 
   [[nodiscard]] Traits needs(const std::string& input, const Fault& /*fault*/) const override {
     auto needs = traits(input);
-    const auto recipe = recipe_in(input);
+    const auto recipe = blamed_in(input);
     if (recipe && (!recipe->chain.empty() || draws_->control(recipe->seed) == recipe->seed))
       needs.erase("rule " + draws_->rule(recipe->seed));
     return needs;
   }
 
   void explain(const std::string& input, Fault& fault) const override {
-    const auto recipe = recipe_in(input);
+    const auto recipe = blamed_in(input);
     if (!recipe) return bytes_.explain(input, fault);
     if (fault.cause.empty())
       fault.cause = recipe->chain.empty() ? draws_->rule(recipe->seed) : join(recipe->chain, "+");
@@ -75,15 +82,22 @@ class MixedSpace final : public InputSpace {
   }
 
  private:
+  [[nodiscard]] std::optional<Recipe> blamed_in(const std::string& input) const {
+    const auto recipe = recipe_in(input);
+    return recipe ? std::optional(draws_->untrimmed(*recipe)) : std::nullopt;
+  }
+
   ByteSpace bytes_;
   std::unique_ptr<RecipeDraws> draws_;
+  Strings seeds_;
 };
 
 }  // namespace mixing
 
-std::unique_ptr<InputSpace> mixed_space(ByteSpace bytes, std::unique_ptr<RecipeDraws> draws) {
+std::unique_ptr<InputSpace> mixed_space(ByteSpace bytes, std::unique_ptr<RecipeDraws> draws,
+                                        std::uint64_t seed) {
   if (!draws) return std::make_unique<ByteSpace>(std::move(bytes));
-  return std::make_unique<mixing::MixedSpace>(std::move(bytes), std::move(draws));
+  return std::make_unique<mixing::MixedSpace>(std::move(bytes), std::move(draws), Random(seed, "chains"));
 }
 
 }  // namespace guardfuzz

@@ -26,10 +26,8 @@ constexpr std::size_t most_links = 4;
 
 class ProxyDraws final : public RecipeDraws {
  public:
-  ProxyDraws(const ProxySource& source, const ProxyFeatures& features, Level level) : source_(source) {
-    for (const auto& seed : source.seeds()) {
-      if (features.cover(seed)) seeds_.push_back(&seed);
-    }
+  ProxyDraws(const ProxySource& source, std::vector<const ProxySeed*> seeds, Level level)
+      : source_(source), seeds_(std::move(seeds)) {
     for (const auto& transform : source.transforms()) {
       if (transform.level <= level)
         (ProxySource::changes_policy(transform.name) ? on_entries_ : on_request_).push_back(transform.name);
@@ -56,6 +54,26 @@ class ProxyDraws final : public RecipeDraws {
   }
   [[nodiscard]] std::string rule(const std::string& seed) const override {
     return source_.find_seed(seed)->rule;
+  }
+
+  [[nodiscard]] std::vector<Recipe> trimmed(const Recipe& recipe) const override {
+    constexpr std::size_t most_runs = 16;
+    const auto whole = source_.build(recipe).value();
+    const auto entries = count_entries(whole.input["settings"]);
+    std::vector<Recipe> smaller;
+    for (auto run = entries; run > 0 && entries / run <= most_runs; run /= 2) {
+      for (std::size_t first = 0; first < entries; first += run) {
+        auto other = recipe;
+        other.chain.push_back(ProxySource::drop_link(first, std::min(run, entries - first)));
+        if (source_.build(other).value().expected == whole.expected) smaller.push_back(std::move(other));
+      }
+    }
+    return smaller;
+  }
+
+  [[nodiscard]] Recipe untrimmed(Recipe recipe) const override {
+    std::erase_if(recipe.chain, ProxySource::is_drop_link);
+    return recipe;
   }
 
  private:
@@ -90,9 +108,9 @@ class SettingsDraws final : public RecipeDraws {
 
 }  // namespace drawing
 
-std::unique_ptr<RecipeDraws> proxy_draws(const ProxySource& source, const ProxyFeatures& features,
+std::unique_ptr<RecipeDraws> proxy_draws(const ProxySource& source, std::vector<const ProxySeed*> seeds,
                                          Level level) {
-  return std::make_unique<drawing::ProxyDraws>(source, features, level);
+  return std::make_unique<drawing::ProxyDraws>(source, std::move(seeds), level);
 }
 
 std::unique_ptr<RecipeDraws> settings_draws(const SettingsVariants& source) {

@@ -22,10 +22,14 @@ class RecipeDraws {
   [[nodiscard]] virtual std::string control(const std::string& seed) const = 0;
   // What the seed tests, which is the cause when the seed itself fails.
   [[nodiscard]] virtual std::string rule(const std::string& seed) const = 0;
+
+  // The recipe with one more link that makes its case smaller. Such links are no part of a cause.
+  [[nodiscard]] virtual std::vector<Recipe> trimmed(const Recipe& /*recipe*/) const { return {}; }
+  [[nodiscard]] virtual Recipe untrimmed(Recipe recipe) const { return recipe; }
 };
 
 // `source` must outlive the result.
-std::unique_ptr<RecipeDraws> proxy_draws(const ProxySource& source, const ProxyFeatures& features,
+std::unique_ptr<RecipeDraws> proxy_draws(const ProxySource& source, std::vector<const ProxySeed*> seeds,
                                          Level level);
 std::unique_ptr<RecipeDraws> settings_draws(const SettingsVariants& source);
 

@@ -123,7 +123,9 @@ std::vector<Recipe> ProxySource::variants(const std::vector<const ProxySeed*>& s
     for (int attempt = 0; attempt < pair_attempts_per_seed && !applied.empty(); ++attempt) {
       const std::size_t one = random.below(applied.size());
       const std::size_t other = random.below(applied.size());
-      if (one < other && offer({seed->id, {applied[one], applied[other]}})) break;
+      // Two spellings of one host are left to the fuzzer.
+      const bool stacked = applied[one].starts_with("host.") && applied[other].starts_with("host.");
+      if (one < other && !stacked && offer({seed->id, {applied[one], applied[other]}})) break;
     }
   }
   std::vector<Recipe> recipes;
@@ -137,8 +139,10 @@ const ProxySeed& ProxySource::control_for(const ProxySeed& seed) const {
   });
 }
 
+bool ProxySource::is_drop_link(const std::string& link) { return link.starts_with(drop_prefix); }
+
 bool ProxySource::changes_policy(const std::string& link) {
-  return link.starts_with("allow.") || link.starts_with("deny.") || link.starts_with(drop_prefix);
+  return link.starts_with("allow.") || link.starts_with("deny.") || is_drop_link(link);
 }
 
 std::string ProxySource::policy_key(const Recipe& recipe) {

@@ -45,6 +45,7 @@ class ProxySource : public CaseSource {
   static std::string policy_key(const Recipe& recipe);
   // The link that removes entries from the policy, as drop_entries() does.
   static std::string drop_link(std::size_t first, std::size_t count);
+  static bool is_drop_link(const std::string& link);
 
   [[nodiscard]] std::optional<Case> build(const Recipe& recipe) const override;
   [[nodiscard]] std::string hint(const std::string& cause) const override;

@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <utility>
 
 #include "generators/host/spellings.hpp"
 #include "generators/proxy/transforms.hpp"
@@ -26,6 +27,11 @@ bool write_host(ProxyRequest& request, std::optional<std::string> text) {
   return true;
 }
 
+bool names_same_host(const std::string& written, const std::string& plain) {
+  const auto host = read_destination(written);
+  return host && host->text == read_destination(plain).value().text;
+}
+
 bool show(ProxyRequest& request, const std::string& decoy) {
   if (decoy.empty() || !request.decoy.empty()) return false;
   request.decoy = decoy;
@@ -48,8 +54,11 @@ void add_spellings(ProxyTransforms& table) {
         [&spelling](const ProxySeed& /*seed*/, ProxyRequest& request) {
           // SOCKS5 has binary forms for addresses, so one sent as a name is unusual.
           if (request.as_address) request.leeway = std::max(request.leeway, Leeway::may_refuse);
-          return (!spelling.url_only || request.via == Via::http) &&
-                 write_host(request, spelling.write(request.host));
+          if (spelling.url_only && request.via != Via::http) return false;
+          const auto earlier = std::exchange(request.written_host, std::nullopt);
+          const auto written = spelling.write(earlier.value_or(request.host));
+          return (!earlier || (written && names_same_host(*written, request.host))) &&
+                 write_host(request, written);
         });
   }
   add(table, "socks.address-as-name", Leeway::may_refuse, "A SOCKS5 name may be an address: check it as one.",

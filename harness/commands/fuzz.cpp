@@ -10,7 +10,6 @@
 #include "harness/output/publish.hpp"
 #include "oracle/error.hpp"
 #include "reports/terminal.hpp"
-#include "targets/linter/linter_target.hpp"
 #include "targets/process/interrupt.hpp"
 
 namespace guardfuzz {
@@ -42,9 +41,9 @@ class FuzzCommand final : public Command {
                  }},
                 text_option("replay", "ID", "run one saved finding again", replay_),
                 switch_option("cold", "start a fresh process for every case", fuzz_.cold),
-                switch_option("no-feedback", "ignore coverage, to measure what it is worth", fuzz_.blind),
-                text_option("preset", "NAME", "linters: a known one, " + join(linter_preset_names(), ", "),
-                            fuzz_.preset)};
+                switch_option("no-feedback", "ignore coverage, to measure what it is worth", fuzz_.blind)};
+    for (auto& option : fuzz_.linter.options())
+      all.emplace_back(std::move(option)).help.insert(0, "linters: ");
     for (auto& option : fuzz_.proxy.options())
       all.emplace_back(std::move(option)).help.insert(0, "proxies: ");
     append(all, fuzz_.hook.run.options());
@@ -121,11 +120,12 @@ class FuzzCommand final : public Command {
     if (operands.size() > 1)
       throw Error("unexpected argument '{}'; the guard's command goes after --", operands[1]);
     const auto for_hooks = options_for_hooks();
+    const auto for_linters = fuzz_.linter.options();
     const auto for_proxies = fuzz_.proxy.options();
     const auto kinds_with = [&](const std::string& name) -> std::string_view {
       if (name == "level") return "hook proxy";
       if (name == "no-isolation") return "hook linter";
-      if (name == "preset") return "linter";
+      if (find_option(for_linters, name) != nullptr) return "linter";
       if (find_option(for_proxies, name) != nullptr) return "proxy";
       return find_option(for_hooks, name) != nullptr ? "hook" : "hook linter proxy";
     };

@@ -4,11 +4,10 @@
 #include "generators/settings/settings_cases.hpp"
 #include "harness/commands/commands.hpp"
 #include "harness/engine/engine.hpp"
+#include "harness/linter/options.hpp"
 #include "harness/output/publish.hpp"
 #include "oracle/choice.hpp"
 #include "oracle/error.hpp"
-#include "targets/linter/linter_target.hpp"
-#include "targets/process/diagnosis.hpp"
 
 namespace guardfuzz {
 namespace linter_command {
@@ -22,13 +21,12 @@ bool was_flagged(const Engine& engine, const Recipe& recipe) {
 }
 
 void check_it_survives(const Engine& engine, const std::vector<Recipe>& clean) {
-  const auto errors = [&](const Recipe& recipe) {
+  Strings errors;
+  for (const auto& recipe : clean) {
     const auto* record = engine.record(recipe);
-    return record->fault ? string_member(Json::parse(record->reply), "stderr") : "";
-  };
-  if (std::ranges::all_of(clean, shows_uncaught_error, errors))
-    throw Error("the linter dies on every file; if it needs a path, pass it {{settings}}. It says\n{}",
-                trim(errors(clean.front())));
+    errors.push_back(record->fault ? string_member(Json::parse(record->reply), "stderr") : "");
+  }
+  check_linter_survives(errors);
 }
 
 // The counts behind the comparison table, by group and by kind. Only this shard's cases are counted.
@@ -57,13 +55,10 @@ Json tally(const std::vector<Twins>& chosen, const RunResult& result) {
 class LinterCommand final : public TargetCommand {
  public:
   Options options() override {
-    Options table{
-        text_option("preset", "NAME", "a known linter: " + join(linter_preset_names(), ", "), preset_),
-        text_option("pattern", "REGEX",
-                    "output that means a file is flagged (default: a non-zero exit status)", pattern_),
-        list_option("kind", "NAME", "test only this kind or group of fault", kinds_),
-        {"scopes", "LIST", "the scopes to test (default: those that the linter reads)",
-         [this](const std::string& list) { add_scopes(list); }}};
+    auto table = linter_.options();
+    append(table, {list_option("kind", "NAME", "test only this kind or group of fault", kinds_),
+                   {"scopes", "LIST", "the scopes to test (default: those that the linter reads)",
+                    [this](const std::string& list) { add_scopes(list); }}});
     append(table, run_.options());
     append(table, guard_.options());
     append(table, output_.options());
@@ -146,15 +141,13 @@ class LinterCommand final : public TargetCommand {
   }
 
   [[nodiscard]] Linter linter_for(const Arguments& arguments) const {
-    Linter linter{guard_.guard, pattern_, run_.timeout};
-    linter.command.argv = arguments.guard;
-    apply_linter_preset(linter, preset_);
+    auto linter = linter_.linter(arguments.guard, guard_, run_.timeout);
 
     for (const auto scope : scopes_) {
       if (!can_show(linter, scope))
         throw Error("--scopes: the linter can see a {} file only through {{settings}}", name_of(scope));
     }
-    locate_installation(linter.command);
+
     return linter;
   }
 
@@ -218,7 +211,7 @@ class LinterCommand final : public TargetCommand {
     return chosen;
   }
 
-  std::string preset_, pattern_;
+  LinterOptions linter_;
   Strings kinds_;
   Scopes scopes_;
   RunOptions run_;

@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include "harness/commands/commands.hpp"
 #include "harness/output/publish.hpp"
@@ -13,14 +12,11 @@ class ProxyCommand final : public TargetCommand {
  public:
   Options options() override {
     auto options = proxy_.options();
-    append(
-        options,
-        {list_option("only", "PREFIX",
-                     "run only seeds whose id or rule starts with this, such as ports/ or ipv6.", only_),
-         {"level", "LEVEL", "seeds, everyday, disguised (default) or runtime, which adds none",
-          [this](const std::string& name) { plan_.level = parse_level(name); }},
+    append(options, {{"level", "LEVEL", "seeds, everyday, disguised (default) or runtime, which adds none",
+                      [this](const std::string& name) { plan_.level = parse_level(name); }},
 
-         switch_option("cold", "start the proxy afresh for every case, not only for every policy", cold_)});
+                     switch_option("cold", "start the proxy afresh for every case, not only for every policy",
+                                   cold_)});
     append(options, plan_.run.options());
     append(options, guard_.options());
     append(options, output_.options());
@@ -60,30 +56,11 @@ class ProxyCommand final : public TargetCommand {
  private:
   void choose_seeds(const ProxySource& source) {
     plan_.features = proxy_.features;
-    const auto has = [](const ProxySeed& seed, const std::string& prefix) {
-      return seed.id.starts_with(prefix) || seed.rule.starts_with(prefix);
-    };
-    for (const ProxySeed& seed : source.seeds()) {
-      const bool wanted =
-          only_.empty() || std::ranges::any_of(only_, [&](const auto& prefix) { return has(seed, prefix); });
-      if (wanted && plan_.features.cover(seed)) plan_.seeds.push_back(&seed);
-    }
-    for (const std::string& prefix : only_) {
-      if (std::ranges::any_of(plan_.seeds, [&](const ProxySeed* seed) { return has(*seed, prefix); }))
-        continue;
-      throw Error(
-          "--only: no seed within --supports starts with '{}'; `guardfuzz generate --target proxy` lists "
-          "them",
-          printable(prefix));
-    }
+    plan_.seeds = proxy_.seeds_in(source);
   }
 
   [[nodiscard]] GuardCommand proxy_command(const Arguments& arguments) const {
-    if (arguments.guard.empty()) {
-      throw Error(
-          "name the proxy's command after --, as in: guardfuzz proxy -- ./proxy {{settings}} {{port}}");
-    }
-    return guard_.located(arguments.guard);
+    return locate_proxy(guard_, arguments.guard, "proxy");
   }
 
   [[nodiscard]] ProxyLimits limits() const {
@@ -94,7 +71,6 @@ class ProxyCommand final : public TargetCommand {
   GuardOptions guard_;
   OutputOptions output_;
   ProxyOptions proxy_;
-  Strings only_;
 
   bool cold_ = false;
 };

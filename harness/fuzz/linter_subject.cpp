@@ -1,6 +1,7 @@
 
 
 #include <algorithm>
+#include <atomic>
 #include <mutex>
 
 #include "generators/fuzz/dictionary.hpp"
@@ -20,6 +21,7 @@ struct FuzzedLinter {
   LinterTarget target;
   std::mutex mutex;
   std::map<std::string, bool> twins_right;
+  std::atomic<bool> flagged_a_fault = false, passed_a_clean_file = false;
 };
 
 class LinterFuzzRunner final : public FuzzRunner {
@@ -28,7 +30,18 @@ class LinterFuzzRunner final : public FuzzRunner {
       : linter_(linter), variants_(variants), runner_(linter.target.open()) {}
 
   Verdict run(const Case& test_case) override {
-    if (!ByteSpace::holds(test_case)) return run_variant(test_case);
+    auto verdict = confirm(test_case);
+    if (ByteSpace::holds(test_case) || !is_listed("flagged clean", verdict.outcome)) return verdict;
+    if (!verdict.fault) {
+      (verdict.outcome == "flagged" ? linter_.flagged_a_fault : linter_.passed_a_clean_file) = true;
+    } else if (!tells_apart(variants_.twins_of(test_case.recipe.seed))) {
+      verdict.fault.reset();
+    }
+    return verdict;
+  }
+
+  Verdict confirm(const Case& test_case) override {
+    if (!ByteSpace::holds(test_case)) return lint(test_case);
     const auto text = ByteSpace::bytes_of(test_case);
     auto verdict = lint({.input = {{"settings", {{"project", text}}}, {"scope", "project"}}});
     if (!parse_client_json(without_bom(text)).value_or(Json()).is_object())
@@ -45,19 +58,9 @@ class LinterFuzzRunner final : public FuzzRunner {
       verdict.fault = {"crash", "", "The linter died of an uncaught error.", "Give a verdict on any file."};
     }
     if (verdict.fault) verdict.fault->cause = verdict.outcome == "crash" ? crash_site(verdict.reply) : "";
-    return verdict;
-  }
-
-  Verdict run_variant(const Case& test_case) {
-    auto verdict = lint(test_case);
-    if (!verdict.fault || !is_listed("flagged clean", verdict.outcome)) return verdict;
-    if (!tells_apart(variants_.twins_of(test_case.recipe.seed))) {
-      verdict.fault.reset();
-    } else if (verdict.fault->kind == "miss") {
+    if (verdict.fault && verdict.fault->kind == "miss")
       verdict.fault->detail =
-          fmt::format("The linter passed this faulty file, though it flags its plain form ({}).",
-                      string_member(test_case.input, "kind"));
-    }
+          fmt::format("The linter passed this faulty file ({}).", string_member(test_case.input, "kind"));
     return verdict;
   }
 
@@ -78,8 +81,13 @@ class LinterFuzzRunner final : public FuzzRunner {
 class LinterSubject final : public Subject {
  public:
   LinterSubject(const FuzzOptions& options, const Arguments& arguments) : variants_(options.hook.run.seed) {
-    result.guard = add_linter(options, arguments.guard, options.preset);
-    if (!options.against.empty()) add_linter(options, other_command(options.against), "");
+    const auto& [run, guard] = std::tie(options.hook.run, options.hook.guard);
+    result.guard = add_linter(options.linter.linter(arguments.guard, guard, run.timeout));
+    if (!options.against.empty()) {
+      const LinterOptions other{.pattern = options.linter.pattern};
+      add_linter(other.linter(other_command(options.against), guard, run.timeout));
+    }
+    judges_verdicts_ = !options.raw && options.against.empty();
 
     std::map<std::string, std::string> by_kind;
     std::string all;
@@ -94,7 +102,7 @@ class LinterSubject final : public Subject {
     std::set<std::string> files;
     for (const auto& [kind, text] : by_kind) files.insert(text);
     space = mixed_space({Strings(files.begin(), files.end()), dictionary_of(all).words},
-                        options.raw ? nullptr : settings_draws(variants_));
+                        options.raw ? nullptr : settings_draws(variants_), run.seed);
   }
 
   std::vector<std::unique_ptr<FuzzRunner>> open_guards() override {
@@ -105,29 +113,40 @@ class LinterSubject final : public Subject {
     return runners;
   }
 
-  void add_closing_notes(Strings& notes) const override {
-    const auto wrong = std::ranges::count(linters_.front()->twins_right, false,
-                                          [](const auto& twins) { return twins.second; });
-    if (wrong == 0 || linters_.size() > 1) return;
-    notes.push_back(fmt::format(
+  void conclude(RunResult& found) override {
+    const auto& linter = *linters_.front();
+    const auto wrong =
+        std::ranges::count(linter.twins_right, false, [](const auto& twins) { return twins.second; });
+    if (wrong == 0 || !judges_verdicts_) return;
+    found.notes.push_back(fmt::format(
         "Not judged: the variants of {} that the linter gets wrong; `guardfuzz linter` reports those.",
         counted(wrong, "plain file")));
+    if (linter.flagged_a_fault && linter.passed_a_clean_file) return;
+    unproven = fmt::format(
+        "the linter {}, so its verdicts were not judged. Check its command and --pattern, or give --raw to "
+        "look only for crashes and hangs",
+        linter.flagged_a_fault ? "passed no clean file" : "flagged no faulty file");
   }
 
  private:
-  std::string add_linter(const FuzzOptions& options, const Strings& argv, const std::string& preset) {
-    Linter linter{options.hook.guard.guard, "", options.hook.run.timeout};
-    linter.command.argv = argv;
-    apply_linter_preset(linter, preset);
-
-    auto title = shell_join(linter.command.argv);
-    locate_installation(linter.command);
-    linters_.push_back(std::make_unique<FuzzedLinter>(linter));
-    return title;
+  // The first plain files, clean and faulty in turn, show whether it works at all.
+  std::string add_linter(const Linter& linter) {
+    constexpr std::size_t most_pairs = 4;
+    LinterFuzzRunner runner(*linters_.emplace_back(std::make_unique<FuzzedLinter>(linter)), variants_);
+    const auto errors_on = [&](std::size_t seed) {
+      return string_member(runner.run(*variants_.build({variants_.seeds().at(seed)})).reply, "stderr");
+    };
+    errors_on(1);
+    Strings errors{errors_on(0)};
+    while (errors.size() < most_pairs && shows_uncaught_error(errors.back()))
+      errors.push_back(errors_on(2 * errors.size()));
+    check_linter_survives(errors);
+    return linter.title;
   }
 
   SettingsVariants variants_;
   std::vector<std::unique_ptr<FuzzedLinter>> linters_;
+  bool judges_verdicts_ = false;
 };
 
 }  // namespace linter_fuzzing

@@ -36,7 +36,8 @@ Strings plain_requests() {
 // The same proxy twice: kept running, and started afresh and watched for each request.
 struct Proxy {
   Proxy(const GuardCommand& command, const FuzzOptions& options)
-      : searching(command, {.answer = Seconds(options.hook.run.timeout),
+      : program(shell_join(command.argv)),
+        searching(command, {.answer = Seconds(options.hook.run.timeout),
                             .start = Seconds(options.proxy.start_timeout),
                             .cold = options.cold}),
         confirming(command, {.answer = Seconds(options.hook.run.timeout),
@@ -44,6 +45,7 @@ struct Proxy {
                              .cold = true,
                              .watch_every_case = true}) {}
 
+  std::string program;
   ProxyTarget searching;
   ProxyTarget confirming;
 };
@@ -73,13 +75,14 @@ class ProxyFuzzRunner final : public FuzzRunner {
     return *runner;
   }
 
-  static Verdict run_on(ProxyTarget& target, std::unique_ptr<Runner>& runner, const Case& test_case,
-                        const Case* blamed = nullptr) {
+  Verdict run_on(ProxyTarget& target, std::unique_ptr<Runner>& runner, const Case& test_case,
+                 const Case* blamed = nullptr) const {
     const ProxyCase sent{
         policy(), {.host = "example.test", .delivery = Delivery::raw, .raw = ByteSpace::bytes_of(test_case)}};
     auto verdict = opened(target, runner).run({.input = sent.to_input()});
     const auto process = string_member(verdict.reply, "process");
-    if (verdict.outcome == "not_started") throw Error("the proxy did not start: {}", process);
+    if (verdict.outcome == "not_started")
+      throw Error("the proxy did not start ({}): {}", proxy_.program, process);
     if (verdict.outcome == "crashed" && (verdict.fault->cause.empty() || blamed != nullptr)) {
       auto evidence = verdict.reply;
       evidence["stderr"] = process;
@@ -104,11 +107,8 @@ class ProxyFuzzRunner final : public FuzzRunner {
 class ProxySubject final : public Subject {
  public:
   ProxySubject(const FuzzOptions& options, const Arguments& arguments) {
-    if (arguments.guard.empty())
-      throw Error(
-          "name the proxy's command after --, as in: guardfuzz fuzz proxy -- ./proxy {{settings}} {{port}}");
     const auto& guard = options.hook.guard;
-    proxies_.push_back(std::make_unique<Proxy>(guard.located(arguments.guard), options));
+    proxies_.push_back(std::make_unique<Proxy>(locate_proxy(guard, arguments.guard, "fuzz proxy"), options));
     if (!options.against.empty())
       proxies_.push_back(std::make_unique<Proxy>(guard.located(other_command(options.against)), options));
     result.guard = shell_join(arguments.guard);
@@ -128,9 +128,11 @@ class ProxySubject final : public Subject {
                          "%",
                          "::",
                          "xn--"};
-    space = mixed_space(
-        {plain_requests(), tokens, may_name_metadata_service},
-        options.raw ? nullptr : proxy_draws(source_, options.proxy.features, options.hook.seeds.level));
+    space = mixed_space({plain_requests(), tokens, may_name_metadata_service},
+                        options.raw
+                            ? nullptr
+                            : proxy_draws(source_, options.proxy.seeds_in(source_), options.hook.seeds.level),
+                        options.hook.run.seed);
   }
 
   std::vector<std::unique_ptr<FuzzRunner>> open_guards() override {
@@ -138,6 +140,15 @@ class ProxySubject final : public Subject {
     std::ranges::transform(proxies_, runners.begin(),
                            [&](const auto& guard) { return std::make_unique<ProxyFuzzRunner>(*guard); });
     return runners;
+  }
+
+  void conclude(RunResult& found) override {
+    const auto unstarted = std::ranges::count_if(found.cases, [](const CaseResult& one) {
+      return one.outcome == "not_started" && one.finding.empty();
+    });
+    if (unstarted > 0)
+      found.notes.push_back(fmt::format("Not judged: {} on whose settings the proxy did not start.",
+                                        counted(unstarted, "case")));
   }
 
  private:

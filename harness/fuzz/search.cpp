@@ -81,7 +81,7 @@ class Search final : public Target {
           fmt::format("Interrupted after {:.0f} s; the same command resumes the search.", elapsed()));
     }
     triage_.add_to(result_);
-    subject_.add_closing_notes(result_.notes);
+    subject_.conclude(result_);
     if (runs_ > result_.cases.size())
       result_.notes.push_back(fmt::format("{} cases ran; the first {} are counted and listed.", runs_.load(),
                                           result_.cases.size()));

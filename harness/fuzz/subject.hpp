@@ -5,6 +5,7 @@
 
 #include "generators/fuzz/input_space.hpp"
 #include "harness/hook/options.hpp"
+#include "harness/linter/options.hpp"
 #include "harness/proxy/options.hpp"
 #include "targets/coverage/probe.hpp"
 #include "targets/target.hpp"
@@ -13,11 +14,12 @@ namespace guardfuzz {
 
 struct FuzzOptions {
   HookOptions hook;  // its `run` and `guard` serve linters and proxies too
+  LinterOptions linter;
   ProxyOptions proxy;
   double seconds = 60;
   std::uint64_t runs = UINT64_MAX;
   std::string against;
-  std::string preset;
+
   bool raw = false;
   bool cold = false;
   bool blind = false;
@@ -41,7 +43,8 @@ class Subject {
   // Makes a finding fit to be shown and saved. False if its case can no longer stand on its own.
   virtual bool present(Finding& /*finding*/) const { return true; }
 
-  virtual void add_closing_notes(Strings& /*notes*/) const {}
+  // Adds what only the end of the search shows, to the result or to `unproven`.
+  virtual void conclude(RunResult& /*found*/) {}
 
   std::unique_ptr<InputSpace> space;
   RunResult result;  // what is known before the search: the title, notes and findings in the settings

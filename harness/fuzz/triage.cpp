@@ -14,7 +14,9 @@ constexpr std::size_t short_list = 40;
 // The search waits less than the hook's own limit, so it cannot tell "slow" from "timeout".
 bool same_kind(const Verdict& one, const Verdict& other) {
   if (!one.fault) return false;
-  if (other.fault->kind == "disagreement") return one.outcome == other.outcome;
+  // A smaller policy may be refused for a reason of its own.
+  if (other.fault->kind == "disagreement" || one.outcome == "not_started" || other.outcome == "not_started")
+    return one.outcome == other.outcome;
   return one.fault->kind == other.fault->kind || (is_timeout(*one.fault) && is_timeout(*other.fault));
 }
 

@@ -1,5 +1,9 @@
 #include "harness/proxy/options.hpp"
 
+#include <algorithm>
+
+#include "oracle/error.hpp"
+
 namespace guardfuzz {
 
 Options ProxyOptions::options() {
@@ -11,8 +15,36 @@ Options ProxyOptions::options() {
       {"supports", "LIST",
        "what the proxy implements: connect, http (the default is these two), socks5, resolve, mask, or all",
        add_features, Option::Count::many},
+      list_option("only", "PREFIX",
+                  "run only seeds whose id or rule starts with this, such as ports/ or ipv6.", only_),
       seconds_option("start-timeout", "time limit for the proxy to open its port (default 30)",
                      start_timeout)};
+}
+
+std::vector<const ProxySeed*> ProxyOptions::seeds_in(const ProxySource& source) const {
+  const auto has = [](const ProxySeed& seed, const std::string& prefix) {
+    return seed.id.starts_with(prefix) || seed.rule.starts_with(prefix);
+  };
+  std::vector<const ProxySeed*> seeds;
+  for (const ProxySeed& seed : source.seeds()) {
+    const bool wanted =
+        only_.empty() || std::ranges::any_of(only_, [&](const auto& prefix) { return has(seed, prefix); });
+    if (wanted && features.cover(seed)) seeds.push_back(&seed);
+  }
+  for (const std::string& prefix : only_) {
+    if (std::ranges::any_of(seeds, [&](const ProxySeed* seed) { return has(*seed, prefix); })) continue;
+    throw Error(
+        "--only: no seed within --supports starts with '{}'; `guardfuzz generate --target proxy` lists them",
+        printable(prefix));
+  }
+  return seeds;
+}
+
+GuardCommand locate_proxy(const GuardOptions& guard, const Strings& argv, std::string_view usage) {
+  if (argv.empty())
+    throw Error("name the proxy's command after --, as in: guardfuzz {} -- ./proxy {{settings}} {{port}}",
+                usage);
+  return guard.located(argv);
 }
 
 }  // namespace guardfuzz

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "generators/proxy/proxy_source.hpp"
-#include "harness/cli/command.hpp"
+#include "harness/cli/run_options.hpp"
 #include "targets/proxy/proxy_target.hpp"
 
 namespace guardfuzz {
@@ -12,9 +12,15 @@ struct ProxyOptions {
   double start_timeout = ProxyLimits().start.count();
 
   Options options();
+  // Those within --supports and --only. Throws Error if a prefix names none.
+  [[nodiscard]] std::vector<const ProxySeed*> seeds_in(const ProxySource& source) const;
 
  private:
   std::string supported_;
+  Strings only_;
 };
+
+// The proxy's command, ready to run in a sandbox. `usage` is the guardfuzz command that it is for.
+GuardCommand locate_proxy(const GuardOptions& guard, const Strings& argv, std::string_view usage);
 
 }  // namespace guardfuzz

@@ -15,6 +15,7 @@ struct Linter {
   // It flags a file if this regular expression matches its output; without one, if it exits with an error.
   std::string pattern;
   double timeout = 10;
+  std::string title;  // the command before its files were located
 
   [[nodiscard]] bool mentions(std::string_view placeholder) const;
 };

@@ -24,6 +24,16 @@ std::string place_in(const std::string& file, const std::string& line) {
   return std::filesystem::path(file).filename().string() + ":" + line;
 }
 
+// One that the program prints itself starts in the function that caught the error, or follows a log line.
+bool has_uncaught_traceback(std::string_view errors) {
+  constexpr std::string_view heading = "Traceback (most recent call last)";
+  if (!contains(errors, heading)) return false;
+  const auto before = split(trim(errors.substr(0, errors.find(heading))), '\n').back();
+  const auto outermost = between(errors.substr(errors.rfind(heading)), ", in ", "\n");
+  return !contains(before, "ERROR") &&
+         (outermost.empty() || is_listed("<module> _run_module_as_main", outermost));
+}
+
 }  // namespace
 
 std::string excerpt(std::string_view output, std::size_t limit) {
@@ -39,6 +49,12 @@ Json process_evidence(const Observation& seen, std::size_t limit) {
   if (seen.ending == timed_out || seen.ending == flooded) evidence["killed"] = true;
   evidence["stdout"] = excerpt(seen.out, limit);
   evidence["stderr"] = excerpt(seen.err, limit);
+  // Node repeats the text that it could not read, which pushes the exception into the part that is cut.
+  if (seen.err.size() > limit && shows_uncaught_error(seen.err)) {
+    auto whole = evidence;
+    whole["stderr"] = valid_utf8(seen.err);
+    evidence["crash_site"] = crash_site(whole);
+  }
   return evidence;
 }
 
@@ -57,11 +73,12 @@ bool shows_missing_code(std::string_view errors) {
 }
 
 bool shows_uncaught_error(std::string_view errors) {
-  return contains_any(
-      errors, {"Traceback (most recent call last)", "\nNode.js v", "' panicked at ", "\ngoroutine 1 ["});
+  return has_uncaught_traceback(errors) ||
+         contains_any(errors, {"\nNode.js v", "' panicked at ", "\ngoroutine 1 ["});
 }
 
 std::string crash_site(const Json& evidence) {
+  if (evidence.contains("crash_site")) return evidence["crash_site"];
   std::string exception;
   std::string place;
   for (const auto& written : split(string_member(evidence, "stderr"), '\n')) {

@@ -5,6 +5,7 @@
 #include "harness/fuzz/subject.hpp"
 #include "oracle/encoding.hpp"
 #include "oracle/json.hpp"
+#include "targets/process/diagnosis.hpp"
 #include "tests/support/support.hpp"
 
 namespace guardfuzz::testing {
@@ -243,6 +244,43 @@ TEST_F(Fuzz, FindsALinterThatReadsOnlyTheFirstEntryAndLeavesOutWhatItNeverCatche
   EXPECT_THAT(
       ids(place.report(words("linter", 300, {"--raw", "--corpus", "raw", "--", "./lint.sh", "{settings}"}))),
       IsEmpty());
+  place.write("lint.sh", "#!/bin/sh\n");
+  EXPECT_EQ(replay(found).code, 1) << "a linter that got worse is not fixed";
+}
+
+TEST_F(Fuzz, ALinterThatTellsNothingApartNeverPasses) {
+  place.write("dies.py", "raise RuntimeError('no config')\n");
+  for (const auto& [linter, complaint] : std::vector<std::pair<Strings, std::string>>{
+           {{"--", "true"}, "flagged no faulty file"},
+           {{"--", "false"}, "passed no clean file"},
+           {{"--", "python3", "-S", "dies.py"}, "dies on every file"}}) {
+    const auto seen = place.guardfuzz(words("linter", 10, linter));
+    EXPECT_EQ(seen.code, 2);
+    EXPECT_THAT(seen.err, HasSubstr(complaint));
+  }
+}
+
+TEST_F(Fuzz, ALintersPatternCountsAndItsFirstCasesHaveKnownAnswers) {
+  const auto report = place.report(words("linter", 4,
+                                         {"--pattern", "error", "--", "sh", "-c",
+                                          "guardfuzz lint --project {settings} >/dev/null || echo error"}));
+  EXPECT_THAT(ids(report), IsEmpty());
+  EXPECT_NE(report["cases"].at(0)["expected"], "either");
+}
+
+TEST_F(Fuzz, ALongInputDoesNotHideWhereNodeCrashed) {
+  place.write("guard.cjs", "JSON.parse(require('fs').readFileSync(0, 'utf8'))\n");
+  const auto seen = place.run({"node", "guard.cjs"}, std::string(900, 'a'));
+  EXPECT_EQ(crash_site(process_evidence(seen)), "SyntaxError@guard.cjs:1");
+}
+
+TEST_F(Fuzz, ATracebackThatIsLoggedIsNoCrash) {
+  const auto died = [&](const std::string& script) {
+    return shows_uncaught_error(place.run({"python3", "-c", "import logging, traceback\n" + script}).err);
+  };
+  EXPECT_TRUE(died("def main(): 1 / 0\nmain()"));
+  EXPECT_FALSE(died("try: 1 / 0\nexcept Exception: logging.exception('bad file')"));
+  EXPECT_FALSE(died("def main():\n  try: 1 / 0\n  except Exception: traceback.print_exc()\nmain()"));
 }
 
 TEST_F(Fuzz, FindsAProxyFaultThatNeedsTwoTransforms) {
@@ -251,7 +289,9 @@ TEST_F(Fuzz, FindsAProxyFaultThatNeedsTwoTransforms) {
                                           "--settings", "{settings}", "--port", "{port}"}));
   EXPECT_THAT(ids(report), Each(::testing::AllOf(StartsWith("reached_though_denied:"),
                                                  HasSubstr("+header.allowed-host"))));
-  EXPECT_EQ(replay(finding(report, "reached_though_denied:host.upper-case+header.allowed-host")).code, 1);
+  const auto found = finding(report, "reached_though_denied:host.upper-case+header.allowed-host");
+  EXPECT_LE(count_entries(found["case"]["settings"]), 2U);
+  EXPECT_EQ(replay(found).code, 1);
 }
 
 TEST_F(Fuzz, AProxyThatServesNothingIsOneFinding) {
@@ -320,7 +360,8 @@ TEST_F(Fuzz, ReadsTheGuardsTableWhereverItsKindStands) {
 
 TEST_F(Fuzz, ComparesTwoLinters) {
   const auto report = place.report(words("linter", 5, {"--against", "false", "--", "true"}));
-  EXPECT_THAT(ids(report), ::testing::ElementsAre("disagreement:passes-vs-stops"));
+  EXPECT_THAT(ids(report),
+              ::testing::UnorderedElementsAre("disagreement:passes-vs-stops", "disagreement:truncated"));
   EXPECT_THAT(ids(place.report(words("linter", 5, {"--against", "true", "--", "true"}))), IsEmpty());
 }
 
@@ -333,7 +374,8 @@ TEST_F(Fuzz, ComparesTwoProxies) {
                             "guardfuzz-ref", "proxy", "--port", "{port}", "--settings", "{settings}"})));
   };
   EXPECT_THAT(compared_with("{settings}"), IsEmpty());
-  EXPECT_THAT(compared_with("open.json"), ::testing::ElementsAre(HasSubstr("stops-vs-passes")));
+  EXPECT_THAT(compared_with("open.json"),
+              ::testing::AllOf(Each(StartsWith("disagreement:")), Contains("disagreement:stops-vs-passes")));
 }
 
 }  // namespace

@@ -33,6 +33,13 @@ bool has_listener(const Address& address) {
          routed({"::1", 128}) || std::ranges::count(topology::own_addresses(), address.text()) > 0;
 }
 
+TEST(ProxyCases, SpellingsStackOnlyWhileTheyNameTheSameHost) {
+  const ProxySource source;
+  const auto stacked = source.find("deny-name/connect/bad.example.test:80+host.upper-case+host.final-dot");
+  EXPECT_EQ(stacked.value().input["request"]["written_host"], "BAD.EXAMPLE.TEST.");
+  EXPECT_FALSE(source.find("deny-name/connect/bad.example.test:80+host.final-dot+host.final-dot"));
+}
+
 TEST(ProxyCases, EveryDestinationIsOneOfOurListeners) {
   for (const ProxySeed& seed : source().seeds()) {
     const Host host = *read_destination(seed.request.host);
