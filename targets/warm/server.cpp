@@ -10,16 +10,17 @@
 #include <cstdint>
 
 #include "corpus/embedded.hpp"
-#include "oracle/shell/syntax.hpp"
 #include "targets/process/interrupt.hpp"
 #include "targets/process/spawn.hpp"
 #include "targets/sandbox/channel.hpp"
+#include "targets/warm/launch_line.hpp"
 
 namespace guardfuzz {
 namespace shim {
 namespace {
 
 constexpr std::string_view folder = ".guardfuzz-shims";
+
 constexpr int forking = 1;
 constexpr int in_place = 2;
 constexpr std::int32_t longest_part = 64 << 20;
@@ -67,38 +68,6 @@ Fixtures files(const ShimPlugins& plugins) {
   return all;
 }
 
-// Some shells wait for their last command. In `[cd FOLDER &&] [NAME=VALUE] COMMAND` that changes nothing but
-// the report of a signal, and a signal makes the case run cold.
-std::string with_exec(const std::string& line) {
-  using Kind = shell::Token::Kind;
-  const auto tokens = shell::tokenize(trim(line));
-  if (!tokens) return line;
-  auto word = tokens->begin();
-  if (tokens->size() > 3 && word[0].text == "cd" && word[1].kind == Kind::word && word[2].text == "&&")
-    word += 3;
-  if (!std::all_of(word, tokens->end(), [](const auto& token) { return token.kind == Kind::word; }))
-    return line;
-  word = std::find_if(word, tokens->end(), [](const auto& token) {
-    const auto name_end = token.text.find_first_of("=/$\"'");
-    return name_end == std::string::npos || token.text[name_end] != '=';
-  });
-  if (word == tokens->end() || word->text == "exec") return line;
-  return std::string(trim(line)).insert(word->offset, "exec ");
-}
-
-Launch slipped_into(Launch launch, const fs::path& home) {
-  const auto place = (home / folder).string();
-  const auto [path, added] = launch.environment.try_emplace("PYTHONPATH", place);
-  if (!added) path->second = place + ":" + path->second;
-  launch.environment.try_emplace(
-      "NODE_OPTIONS",
-      fmt::format(R"(--experimental-vm-modules --experimental-import-meta-resolve --require "{}/main.cjs")",
-                  place));
-  auto& argv = launch.argv;
-  if (argv.size() == 3 && argv[0] == "/bin/sh" && argv[1] == "-c") argv[2] = with_exec(argv[2]);
-  return launch;
-}
-
 // One fork of the server, which tells how it ended.
 class Fork final : public Process {
  public:
@@ -126,7 +95,7 @@ std::unique_ptr<WarmServer> WarmServer::start(Sandbox& sandbox, const Launch& la
   {
     auto [ours, theirs] = socket_pair(SOCK_STREAM);
     server->control_ = std::move(ours);
-    server->process_ = sandbox.start(shim::slipped_into(launch, sandbox.home()), true, {theirs.get()});
+    server->process_ = sandbox.start(with_shims(launch, sandbox.home() / shim::folder), true, {theirs.get()});
   }
   if (!server->greet(probe)) server.reset();
   sandbox.reset();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "targets/warm/launch_line.hpp"
 #include "targets/warm/server.hpp"
 
 namespace guardfuzz {
@@ -48,6 +49,10 @@ std::optional<Observation> WarmLauncher::try_warm(const Launch& launch, const Ex
   if (!server) {
     servers_.erase(entry);
     history.given_up = history.warm == 0 || ++history.wasted > tolerated_waste + history.warm / 2;
+    if (history.warm == 0 && names_interpreter(launch))
+      obstacle_ =
+          "has a launch line that cannot run warm, such as one with a redirection, an unusual flag or a "
+          "wrapper that waits";
     return std::nullopt;
   }
 

@@ -3,7 +3,7 @@
 namespace guardfuzz::testing {
 namespace {
 
-TEST(NewerNode, OddHooks) { compare_odd_hooks(peer_path("node/bin/node"), {".cjs", ".mjs"}); }
+TEST(NewerNode, OddHooks) { compare_odd_hooks(peer_path("node/bin/node"), {".cjs", ".mjs", ".js"}); }
 
 // A baseline runs every case both ways.
 void expect_agreement(Strings arguments) {

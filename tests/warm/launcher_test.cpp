@@ -29,6 +29,10 @@ class LaunchLines : public ::testing::Test {
                {"manager", "#!/bin/bash\nexport MODE=managed\nexec python3 \"$@\""},
                {"reader", "#!/bin/bash\nread -r first\nexec python3 \"$@\""},
                {"talker", "#!/bin/bash\necho hello\nexec python3 \"$@\""},
+               {"asks-python",
+                "#!/bin/sh\npython3 -c 'import json' || exec python3 -m tool\nexec python3 \"$@\""},
+               {"asks-node", "#!/bin/sh\nnode -e 0 || exec python3 -m tool\nexec ./hook"},
+               {"venv/bin/activate", "export MODE=active PATH=$HOME/project/venv/bin:$PATH"},
                {"waiter", "#!/bin/bash\npython3 \"$@\"\nexit 0"},
            },
        .links = {{"venv/bin/python", "/usr/bin/python3"}}}};
@@ -39,7 +43,9 @@ TEST_F(LaunchLines, ThatLeadStraightToAnInterpreterRunWarm) {
        {R"("$HOME"/project/'a b'/hook.py --strict)", "python3 -u 'a b/hook.py'\n",
         "MODE=1 python3 a*/hook.py", "cd 'a b' && python3 hook.py", "venv/bin/python a*/hook.py",
         "./manager a*/hook.py", "python3 -m tool", "PYTHONPATH=$PYTHONPATH python3 -m tool", "./hook one",
-        "node --no-warnings module/hook.js"}) {
+        "node --no-warnings --enable-source-maps module/hook.js", "./asks-python a*/hook.py", "./asks-node",
+        R"(PYTHONPATH="$HOME/project/a b" python3 -m hook PYTHONPATH=x)", "env PYTHONPATH=lib ./hook",
+        "cd . && . venv/bin/activate && export PYTHONPATH=lib && python a*/hook.py"}) {
     EXPECT_EQ(warm_rounds(line), 2U) << line;
   }
 }
@@ -49,7 +55,8 @@ TEST_F(LaunchLines, ThatDoMoreRunCold) {
        {"python3 a*/hook.py || true", "cat | python3 a*/hook.py", "python3 a*/hook.py >&2",
         "python3 a*/hook.py </dev/null", "./hook 2>/dev/null", "./reader a*/hook.py", "./talker a*/hook.py",
         "./waiter a*/hook.py", "python3 -I a*/hook.py", "python3 -c 'print(1)'", "node -p 1",
-        "node --frozen-intrinsics hook 2>&-", "NODE_OPTIONS=--no-warnings ./hook", "cat", "missing"}) {
+        "node --frozen-intrinsics hook 2>&-", "NODE_OPTIONS=--no-warnings ./hook", "cat", "missing",
+        "mkdir logs && python3 a*/hook.py", "cd . &&"}) {
     EXPECT_EQ(warm_rounds(line), 0U) << line;
   }
 }

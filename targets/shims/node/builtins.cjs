@@ -1,6 +1,7 @@
 "use strict";
 // Which of Node's own modules a warm hook may use, and the changes that keep them within one case.
 
+const timers = require("node:timers");
 const { state, living, giveUp, intercept, forbid } = require("./run.cjs");
 const { watch, watchFamily } = require("./snapshot.cjs");
 
@@ -18,6 +19,11 @@ const onStreams = {
     if (fd !== 0) giveUp("reads its own output");
     const bytes = living().read();
     return encodingOf(options) ? bytes.toString(encodingOf(options)) : bytes;
+  },
+  readFile(call, args) {
+    const callback = args.pop();
+    if (typeof callback !== "function") giveUp("reads stdin through fs/promises");
+    timers.setImmediate(callback, null, onStreams.readFileSync(call, args));
   },
   readSync(call, [fd, buffer, offset = 0, length = buffer.length - offset, position]) {
     if (fd !== 0 || typeof offset !== "number" || (position ?? -1) !== -1)
@@ -118,6 +124,14 @@ const changes = {
     // Node raises an error for a handle that was left open, in whichever case is running when it notices.
     forbid(promises, ["open", "opendir"]);
   },
+  "timers/promises"(promises) {
+    // Node's own timer for this would outlast process.exit().
+    intercept(promises, "setTimeout", (call, [delay, value, options]) =>
+      typeof delay === "number" && !options
+        ? new Promise((resolve) => timers.setTimeout(resolve, delay, value))
+        : call(delay, value, options),
+    );
+  },
   child_process: confineChildren,
   vm: confineScripts,
   net: forbidConnections,
@@ -127,7 +141,7 @@ const changes = {
 const unchanged =
   `assert assert/strict buffer constants crypto events module os path path/posix path/win32 perf_hooks
   process querystring readline readline/promises stream stream/consumers stream/promises string_decoder timers
-  timers/promises tty url util util/types zlib`.split(/\s+/);
+  tty url util util/types zlib`.split(/\s+/);
 const prepared = new Set();
 
 /** Readies a module of Node's for the hook. @param {string} name without "node:" @param {() => any} load */

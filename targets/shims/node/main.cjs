@@ -15,7 +15,7 @@ const CONTROL = 3;
 const [IN_PLACE, COLD] = [2, -1];
 // Node never frees some of what an ES module takes.
 const MOST_MEMORY = 300 << 20;
-const HARMLESS_FLAG = /^--(no-warnings|no-deprecation|disable-warning=.*|max-old-space-size=.*)$/;
+const HARMLESS_FLAG = /^--(no-warnings|no-deprecation|enable-source-maps|disable-warning=.*|max-old-space-size=.*)$/;
 
 const { readSync, writeSync } = fs;
 const { setImmediate } = globalThis;
@@ -101,9 +101,12 @@ async function serve() {
   next();
 }
 
-if (!isPlainLaunch()) quit();
+const plain = isPlainLaunch();
 leaveNoTrace();
-// Each case makes the hook's functions and classes anew, so optimized code would only be thrown away.
-v8.setFlagsFromString("--no-opt --no-flush-bytecode --no-parallel-scavenge");
-if (parseInt(process.versions.node) >= 20) v8.setFlagsFromString("--no-maglev");
-Reflect.set(Module, "runMain", () => serve().catch(quit));
+// A wrapper may ask Node something before it chooses the hook, and must get the usual answer.
+if (plain) {
+  // Each case makes the hook's functions and classes anew, so optimized code would only be thrown away.
+  v8.setFlagsFromString("--no-opt --no-flush-bytecode --no-parallel-scavenge");
+  if (parseInt(process.versions.node) >= 20) v8.setFlagsFromString("--no-maglev");
+  Reflect.set(Module, "runMain", () => serve().catch(quit));
+}

@@ -14,6 +14,7 @@ const { watch } = require("./snapshot.cjs");
 const Module = require("node:module");
 
 /** @typedef {import("node:vm").Module} EsModule */
+/** @typedef {{type?: string}} Attributes */
 
 /** @template T @param {(key: string) => T} compute @returns {(key: string) => T} */
 function remembered(compute) {
@@ -28,25 +29,43 @@ const packageType = remembered((folder) => {
   return folder === "/" || folder.endsWith("/node_modules") ? undefined : packageType(path.dirname(folder));
 });
 
+const COMMON_NAMES = ["exports", "require", "module", "__filename", "__dirname"];
+
+// Where nothing names its type, a newer Node takes a file that is not CommonJS for an ES module.
+const hasModuleSyntax = remembered((file) => {
+  try {
+    if (Reflect.get(process.features, "require_module")) compileFunction(fs.readFileSync(file, "utf8"), COMMON_NAMES);
+    return false;
+  } catch {
+    return true;
+  }
+});
+
 /** @param {string} file */
 function isEsModule(file) {
   const ending = path.extname(file);
-  if (![".js", ".cjs", ".mjs", ""].includes(ending)) giveUp(`imports a ${ending} file`);
-  return ending === ".mjs" || (ending !== ".cjs" && packageType(path.dirname(file)) === "module");
+  if (![".js", ".cjs", ".mjs", ""].includes(ending)) giveUp(`runs a ${ending} file`);
+  if (ending === ".mjs" || ending === ".cjs") return ending === ".mjs";
+  const type = packageType(path.dirname(file));
+  return type === undefined ? hasModuleSyntax(file) : type === "module";
 }
+
+// Node offers only the names that it can read from a CommonJS module's text. The module must be loaded, so
+// that asking does not run it again.
+const namesFoundIn = remembered((identifier) => import(identifier).then(Object.keys));
 
 // Whether the file is as it was before any case ran, so that it need not be read again.
 /** @param {string} file */
 const isUnchanged = (file) => fs.statSync(file).ctimeMs < performance.timeOrigin;
 
-/** @param {string} identifier @param {any} exports @returns {EsModule} */
-function asEsModule(identifier, exports) {
-  const names = Object.keys(exports ?? {}).filter((name) => name !== "default");
+/** @param {string} identifier @param {any} exports @param {string[]} offered @returns {EsModule} */
+function asEsModule(identifier, exports, offered = Object.keys(exports)) {
+  const names = [...new Set(["default", ...offered])];
   const module = new SyntheticModule(
-    ["default", ...names],
+    names,
     () => {
-      module.setExport("default", exports);
-      for (const name of names) module.setExport(name, exports[name]);
+      for (const name of names)
+        module.setExport(name, name === "default" || name === "module.exports" ? exports : exports?.[name]);
     },
     { identifier },
   );
@@ -110,7 +129,7 @@ class Loader {
       if (this.#compiled.get(key)?.source !== source)
         this.#compiled.set(key, { source, compiled: compile() });
     } catch {
-      giveUp("has a file that does not compile as its name says");
+      giveUp(`has a file that does not compile as its name says, ${path.basename(key)}`);
     }
     return this.#compiled.get(key)?.compiled;
   }
@@ -119,14 +138,11 @@ class Loader {
   #runCommon(module, source, filename) {
     const { body, helpers } = this.#compileOnce(filename, source, () => ({
       helpers: Module.createRequire(filename),
-      body: compileFunction(
-        source,
-        ["exports", "require", "module", "__filename", "__dirname"],
-        {
-          filename,
-          importModuleDynamically: (specifier) => this.#import(specifier, url.pathToFileURL(filename).href),
-        },
-      ),
+      body: compileFunction(source, COMMON_NAMES, {
+        filename,
+        importModuleDynamically: (specifier, _, attributes) =>
+          this.#import(specifier, url.pathToFileURL(filename).href, attributes),
+      }),
     }));
     const require = Object.assign((/** @type {string} */ id) => module.require(id), helpers, {
       main: Reflect.get(process, "mainModule"),
@@ -134,15 +150,15 @@ class Loader {
     return body.call(module.exports, module.exports, require, module, filename, path.dirname(filename));
   }
 
-  /** @param {string} specifier @param {string} parent @returns {Promise<EsModule>} */
-  async #import(specifier, parent) {
+  /** @param {string} specifier @param {string} parent @param {Attributes} [attributes] */
+  async #import(specifier, parent, attributes) {
     const run = living();
     // Two graphs that share a module cannot be linked at once.
     const linking = Promise.resolve(run.made.get("linking")).then(async () => {
       try {
-        const module = this.#find(specifier, parent);
+        const module = await this.#find(specifier, parent, attributes);
         if (module.status === "unlinked")
-          await module.link((name, from) => this.#find(name, from.identifier));
+          await module.link((name, from, extra) => this.#find(name, from.identifier, extra.attributes));
         if (module.status === "evaluating") throw STOP;
         return module;
       } catch {
@@ -155,13 +171,22 @@ class Loader {
     return module;
   }
 
-  /** @param {string} specifier @param {string} parent @returns {EsModule} */
-  #find(specifier, parent) {
+  /**
+   * @param {string} specifier @param {string} parent @param {Attributes} [attributes]
+   * @returns {EsModule | Promise<EsModule>}
+   */
+  #find(specifier, parent, attributes) {
     const identifier = this.#resolver(parent)(specifier);
+    const json = identifier.endsWith(".json");
+    if (attributes?.type !== (json ? "json" : undefined)) throw STOP;
     return living().once(identifier, () => {
       if (identifier.startsWith("node:")) return asEsModule(identifier, Module._load(identifier));
       const filename = url.fileURLToPath(identifier);
-      if (!isEsModule(filename)) return asEsModule(identifier, Module._load(filename, null, false));
+      if (json) return asEsModule(identifier, Module._load(filename, null, false), []);
+      if (!isEsModule(filename)) {
+        const exports = Module._load(filename, null, false);
+        return namesFoundIn(identifier).then((names) => asEsModule(identifier, exports, names));
+      }
       const known = isUnchanged(filename) ? this.#compiled.get(identifier)?.source : undefined;
       const source = known ?? fs.readFileSync(filename, "utf8");
       const { text, cachedData } = this.#compileOnce(identifier, source, () =>
@@ -170,7 +195,7 @@ class Loader {
       return new SourceTextModule(text, {
         identifier,
         cachedData,
-        importModuleDynamically: (name) => this.#import(name, identifier),
+        importModuleDynamically: (name, _, given) => this.#import(name, identifier, given),
         initializeImportMeta: (meta) => {
           const resolve = this.#resolver(identifier);
           const main = identifier === this.entryUrl;

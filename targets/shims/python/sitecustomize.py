@@ -16,12 +16,14 @@ import marshal
 import os
 import site
 import sys
-from importlib.machinery import SourceFileLoader
 
 TYPE_CHECKING = False  # importing typing would slow every fork
 if TYPE_CHECKING:
+    from importlib.machinery import SourceFileLoader
     from types import CodeType
     from typing import Any, NoReturn
+else:  # a hook that forgets to import importlib.machinery must fail as it does cold
+    from _frozen_importlib_external import SourceFileLoader
 
 CONTROL = 3
 FORKING, COLD = 1, -1
@@ -225,9 +227,6 @@ class Server:
 
 
 def main() -> None:
-    # Anything but a chain of exec calls could change the hook's input or answer.
-    if os.getsid(0) != os.getpid() or sys.flags.inspect:
-        return
     leave_no_trace()
     server = Server()
     while probe := os.read(0, 65536):
@@ -237,8 +236,15 @@ def main() -> None:
     server.serve()
 
 
-try:
-    main()
-finally:
-    # In the server and in a fork alike, whatever was not foreseen makes the case run cold.
-    os.kill(os.getpid(), 9)
+# Anything but a chain of exec calls could change the hook's input or answer.
+if os.getsid(0) == os.getpid() and not sys.flags.inspect:
+    try:
+        main()
+    finally:
+        # In the server and in a fork alike, whatever was not foreseen makes the case run cold.
+        os.kill(os.getpid(), 9)
+
+# A wrapper may ask Python something before it chooses the hook, and must get the usual answer.
+THIS = sys.modules[__name__]
+leave_no_trace()
+sys.modules.setdefault(__name__, THIS)
