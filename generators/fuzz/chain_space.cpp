@@ -35,9 +35,10 @@ std::vector<Edit> plainer_edits(const Edit& edit) {
     const auto shortest = Edit::pump({edit.text, edit.unit}, edit.position);
     if (shortest.count < edit.count) plainer.push_back(shortest);
     // Its words may matter, and not its length.
-    for (const auto place : {Edit::Place::comment, Edit::Place::echo})
-      plainer.push_back({place, edit.text + edit.unit});
-    plainer.push_back({Edit::Place::replace, edit.text + edit.unit, edit.position});
+    const auto both = join(words_of({.text = edit.text + " " + edit.unit}), " ");
+    plainer.insert(plainer.end(), {{Edit::Place::comment, both},
+                                   {Edit::Place::echo, both},
+                                   {Edit::Place::replace, both, edit.position}});
     return plainer;
   }
   const auto words = words_of(edit);

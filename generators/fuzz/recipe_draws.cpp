@@ -28,6 +28,9 @@ class ProxyDraws final : public RecipeDraws {
  public:
   ProxyDraws(const ProxySource& source, std::vector<const ProxySeed*> seeds, Level level)
       : source_(source), seeds_(std::move(seeds)) {
+    for (const auto* seed : seeds_) {
+      if (&source.control_for(*seed) == seed) controls_.push_back(seed->id);
+    }
     for (const auto& transform : source.transforms()) {
       if (transform.level <= level)
         (ProxySource::changes_policy(transform.name) ? on_entries_ : on_request_).push_back(transform.name);
@@ -37,6 +40,8 @@ class ProxyDraws final : public RecipeDraws {
   [[nodiscard]] const CaseSource& source() const override { return source_; }
 
   Recipe draw(Random& random) override {
+    // Under many policies, a proxy that refuses everything is right.
+    if (controls_drawn_ < controls_.size()) return {controls_[controls_drawn_++]};
     // Another policy costs a start of the proxy.
     constexpr std::size_t draws_per_policy = 100;
     if (drawn_++ % draws_per_policy == 0) {
@@ -79,7 +84,8 @@ class ProxyDraws final : public RecipeDraws {
  private:
   const ProxySource& source_;
   std::vector<const ProxySeed*> seeds_, under_policy_;
-  Strings on_request_, on_entries_, entry_links_;
+  Strings controls_, on_request_, on_entries_, entry_links_;
+  std::size_t controls_drawn_ = 0;
   std::size_t drawn_ = 0;
 };
 

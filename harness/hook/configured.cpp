@@ -170,10 +170,10 @@ ConfiguredHooks configured_hooks(const HookSourceOptions& source) {
                     : join(hooks.notes, "\n"));
   }
   hooks.title = tested.empty() ? "the settings files" : join(tested, ", ");
-  if (!tested.empty())
-    hooks.notes.insert(
-        hooks.notes.begin(),
-        fmt::format("Tested {} at {}.", tested.size() == 1 ? "the hook" : "the hooks", hooks.title));
+  if (tested.empty()) return hooks;
+  const auto* noun = tested.size() == 1 ? "the hook" : "the hooks";
+  tested.erase(std::ranges::unique(tested).begin(), tested.end());
+  hooks.notes.insert(hooks.notes.begin(), fmt::format("Tested {} at {}.", noun, join(tested, ", ")));
   return hooks;
 }
 

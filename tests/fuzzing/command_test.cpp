@@ -138,7 +138,7 @@ TEST_F(Fuzz, CatchesAnExponentialPatternBehindAWordThatNoSeedHas) {
 
 TEST_F(Fuzz, OneCrashSiteIsOneFinding) {
   write_python("guard.py", "sys.exit(2 if 'destroy' in ' '.join(shlex.split(command)) else 0)\n");
-  const auto report = fuzz_hook(250, {"--", "python3", "guard.py"});
+  const auto report = fuzz_hook(500, {"--", "python3", "guard.py"});
   EXPECT_GT(finding(report, "crash:ValueError@guard.py:3")["count"], 1);
   EXPECT_EQ(std::ranges::count_if(ids(report), [](const auto& id) { return id.starts_with("crash"); }), 1);
 }
@@ -222,7 +222,7 @@ TEST_F(Fuzz, FindsAProxyThatDiesOnBadBytesAndNoneInTheReference) {
       "import socket, sys\nserver = socket.create_server(('127.0.0.1', int(sys.argv[1])))\nwhile True:\n"
       "    with server.accept()[0] as client:\n        request = client.recv(65536)\n"
       "        if request[:1] != b'\\5':\n            request.decode()\n");
-  const auto found = finding(place.report(words("proxy", 60, {"--", "python3", "-S", "proxy.py", "{port}"})),
+  const auto found = finding(place.report(words("proxy", 200, {"--", "python3", "-S", "proxy.py", "{port}"})),
                              "crash:never-sent.UnicodeDecodeError@proxy.py:7");
   EXPECT_EQ(percent_decode(string_member(found["case"], "raw")).size(), 1U);
   EXPECT_THAT(ids(place.report(words("proxy", 200,
@@ -296,7 +296,7 @@ TEST_F(Fuzz, FindsAProxyFaultThatNeedsTwoTransforms) {
 
 TEST_F(Fuzz, AProxyThatServesNothingIsOneFinding) {
   const Strings proxy{"--", source_path("tests/proxy/small_proxy.py"), "closes", "{settings}", "{port}"};
-  EXPECT_THAT(ids(place.report(words("proxy", 200, proxy))),
+  EXPECT_THAT(ids(place.report(words("proxy", 40, proxy))),
               ::testing::ElementsAre("refused_though_allowed:name.listed"));
 }
 
