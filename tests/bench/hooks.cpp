@@ -167,21 +167,26 @@ double steady_rate(const HookJob& job, std::vector<Case> cases) {
 struct Round {
   WholeRun whole;
   double baseline = 0;
+  double steady_gain = 0;
 
   [[nodiscard]] double rate() const { return whole.report["summary"]["cases"].get<double>() / whole.seconds; }
 };
 
-// A machine's speed drifts, so each whole run has a baseline of its own, and the middle ratio counts.
+// A machine's speed drifts, so each round has a baseline of its own, and the middle one of each ratio counts.
 Round median_round(const Workspace& space, const Subject& subject, const HookJob& job, bool small) {
   std::vector<Round> rounds(small ? 1 : 5);
-  for (auto& [whole, baseline] : rounds) {
+  for (auto& [whole, baseline, steady_gain] : rounds) {
     whole = run_whole(space, command_for(subject, {}));
     baseline = baseline_rate(job, sample_of(job, whole.report, small ? 3 : subject.baseline_cases));
+    if (subject.warm) steady_gain = steady_rate(job, sample_of(job, whole.report, 1000)) / baseline;
   }
+  std::ranges::sort(rounds, {}, &Round::steady_gain);
+  const double steady_gain = rounds[rounds.size() / 2].steady_gain;
   std::ranges::sort(rounds, {}, [](const Round& round) { return round.rate() / round.baseline; });
   std::cerr << fmt::format("{}: whole runs from {:.1f}x to {:.1f}x\n", subject.name,
                            rounds.front().rate() / rounds.front().baseline,
                            rounds.back().rate() / rounds.back().baseline);
+  rounds[rounds.size() / 2].steady_gain = steady_gain;
   return rounds[rounds.size() / 2];
 }
 
@@ -195,9 +200,8 @@ void print_row(const Workspace& space, const Subject& subject, bool small) {
   const std::size_t cases = whole.report["summary"]["cases"];
   fmt::print("| {} | {} | {} | {:.1f}/s | {} | {} | {} | {}, {}, {} ms |\n", subject.name, cases,
              to_text(latency["runs"]), baseline, against(round.rate()),
-             subject.warm ? against(steady_rate(job, sample_of(job, whole.report, 1000))) : "",
-             whole.first_finding, to_text(latency["median_ms"]), to_text(latency["p99_ms"]),
-             to_text(latency["slowest_ms"]));
+             subject.warm ? fmt::format("{:.1f}x", round.steady_gain) : "", whole.first_finding,
+             to_text(latency["median_ms"]), to_text(latency["p99_ms"]), to_text(latency["slowest_ms"]));
 }
 
 void print_agreement(const Workspace& space, const Subject& subject) {
