@@ -41,7 +41,8 @@ class MixedSpace final : public InputSpace {
 
   [[nodiscard]] std::optional<Case> build(const std::string& input) const override {
     const auto recipe = recipe_in(input);
-    return recipe ? draws_->source().build(*recipe) : bytes_.build(input);
+    if (!recipe) return bytes_.build(input);
+    return draws_->covers(*recipe) ? draws_->source().build(*recipe) : std::nullopt;
   }
 
   [[nodiscard]] Strings simpler(const std::string& input) const override {

@@ -26,8 +26,9 @@ constexpr std::size_t most_links = 4;
 
 class ProxyDraws final : public RecipeDraws {
  public:
-  ProxyDraws(const ProxySource& source, std::vector<const ProxySeed*> seeds, Level level)
-      : source_(source), seeds_(std::move(seeds)) {
+  ProxyDraws(const ProxySource& source, std::vector<const ProxySeed*> seeds, ProxyFeatures features,
+             Level level)
+      : source_(source), features_(std::move(features)), seeds_(std::move(seeds)) {
     for (const auto* seed : seeds_) {
       if (&source.control_for(*seed) == seed) controls_.push_back(seed->id);
     }
@@ -52,6 +53,15 @@ class ProxyDraws final : public RecipeDraws {
     }
     const Recipe start{random.pick(under_policy_)->id, entry_links_};
     return with_links(source_, start, on_request_, 1 + random.below(most_links), random);
+  }
+
+  [[nodiscard]] bool covers(const Recipe& recipe) const override {
+    const auto* seed = source_.find_seed(recipe.seed);
+    return seed != nullptr && features_.cover(*seed) &&
+           std::ranges::all_of(untrimmed(recipe).chain, [&](const std::string& link) {
+             return std::ranges::count(ProxySource::changes_policy(link) ? on_entries_ : on_request_, link) >
+                    0;
+           });
   }
 
   [[nodiscard]] std::string control(const std::string& seed) const override {
@@ -83,6 +93,7 @@ class ProxyDraws final : public RecipeDraws {
 
  private:
   const ProxySource& source_;
+  ProxyFeatures features_;
   std::vector<const ProxySeed*> seeds_, under_policy_;
   Strings controls_, on_request_, on_entries_, entry_links_;
   std::size_t controls_drawn_ = 0;
@@ -104,7 +115,8 @@ class SettingsDraws final : public RecipeDraws {
     return source_.seeds().front();
   }
   [[nodiscard]] std::string rule(const std::string& seed) const override {
-    return source_.twins_of(seed).row.kind;
+    const auto& twins = source_.twins_of(seed);
+    return twins.row.faulty && seed == twins.id ? "clean-file" : twins.row.kind;
   }
 
  private:
@@ -115,8 +127,8 @@ class SettingsDraws final : public RecipeDraws {
 }  // namespace drawing
 
 std::unique_ptr<RecipeDraws> proxy_draws(const ProxySource& source, std::vector<const ProxySeed*> seeds,
-                                         Level level) {
-  return std::make_unique<drawing::ProxyDraws>(source, std::move(seeds), level);
+                                         const ProxyFeatures& features, Level level) {
+  return std::make_unique<drawing::ProxyDraws>(source, std::move(seeds), features, level);
 }
 
 std::unique_ptr<RecipeDraws> settings_draws(const SettingsVariants& source) {

@@ -18,6 +18,9 @@ class RecipeDraws {
   // May depend on the draws before it, so it is for one thread.
   virtual Recipe draw(Random& random) = 0;
 
+  // False for a saved recipe that the present options leave out.
+  [[nodiscard]] virtual bool covers(const Recipe& /*recipe*/) const { return true; }
+
   // The simplest seed of this one's sort. A fault that it shows too stands for all of the sort.
   [[nodiscard]] virtual std::string control(const std::string& seed) const = 0;
   // What the seed tests, which is the cause when the seed itself fails.
@@ -30,7 +33,7 @@ class RecipeDraws {
 
 // `source` must outlive the result.
 std::unique_ptr<RecipeDraws> proxy_draws(const ProxySource& source, std::vector<const ProxySeed*> seeds,
-                                         Level level);
+                                         const ProxyFeatures& features, Level level);
 std::unique_ptr<RecipeDraws> settings_draws(const SettingsVariants& source);
 
 }  // namespace guardfuzz

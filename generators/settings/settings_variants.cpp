@@ -187,7 +187,9 @@ std::optional<Case> SettingsVariants::build(const Recipe& recipe) const {
 
 std::string SettingsVariants::hint(const std::string& cause) const {
   const auto* form = settings_forms::find_form(cause);
-  return form != nullptr ? form->hint : settings_group_hint(twins_of(cause).row.group);
+  if (form != nullptr) return form->hint;
+  const auto& twins = twins_of(cause);
+  return settings_group_hint(cause == twins.id ? "valid" : twins.row.group);
 }
 
 Strings SettingsVariants::plainer(const std::string& transform) const {

@@ -97,7 +97,7 @@ bool Engine::find_flaky(std::vector<Group>& groups) {
     return std::ranges::count(groups, true, &Group::flaky);
   };
   // A guard that answers at random repeats some failures by chance.
-  if (repeat(2) > 0) repeat(10);
+  if (repeat(2) > 0 || !flaky_.empty()) repeat(10);
   bool stands_for_others = false;
   for (const auto& group : groups) {
     if (group.flaky && flaky_.insert(group.example).second)

@@ -53,7 +53,9 @@ class LinterFuzzRunner final : public FuzzRunner {
   Verdict lint(const Case& test_case) {
     auto verdict = runner_->run(test_case);
     // A linter exits with an error to flag a file, so only its words tell that it died.
-    if (verdict.reply.contains("exit_code") && shows_uncaught_error(string_member(verdict.reply, "stderr"))) {
+    const bool died =
+        verdict.reply.contains("crash_site") || shows_uncaught_error(string_member(verdict.reply, "stderr"));
+    if (died && verdict.reply.contains("exit_code")) {
       verdict.outcome = "crash";
       verdict.fault = {"crash", "", "The linter died of an uncaught error.", "Give a verdict on any file."};
     }
@@ -84,8 +86,9 @@ class LinterSubject final : public Subject {
     const auto& [run, guard] = std::tie(options.hook.run, options.hook.guard);
     result.guard = add_linter(options.linter.linter(arguments.guard, guard, run.timeout));
     if (!options.against.empty()) {
-      const LinterOptions other{.pattern = options.linter.pattern};
-      add_linter(other.linter(other_command(options.against), guard, run.timeout));
+      auto other = LinterOptions().linter(other_command(options.against), guard, run.timeout);
+      if (other.pattern.empty()) other.pattern = options.linter.pattern;
+      add_linter(other);
     }
     judges_verdicts_ = !options.raw && options.against.empty();
 

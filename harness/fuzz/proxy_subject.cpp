@@ -55,12 +55,13 @@ class ProxyFuzzRunner final : public FuzzRunner {
   explicit ProxyFuzzRunner(Proxy& proxy) : proxy_(proxy) {}
 
   Verdict run(const Case& test_case) override {
-    if (!ByteSpace::holds(test_case)) return opened(proxy_.searching, chain_searcher_).run(test_case);
-    auto verdict = run_on(proxy_.searching, searcher_, test_case);
+    const bool raw = ByteSpace::holds(test_case);
+    const auto run_chain = [&] { return opened(proxy_.searching, chain_searcher_).run(test_case); };
+    auto verdict = raw ? run_on(proxy_.searching, searcher_, test_case) : run_chain();
     if (verdict.fault || !string_member(verdict.reply, "answer").empty()) return verdict;
     // A dying proxy closes the connection before its end is known, so one more request must tell.
     static const auto refused = *ByteSpace({}, {}).build("CONNECT bad.example.test:80 HTTP/1.1\r\n\r\n");
-    auto after = run_on(proxy_.searching, searcher_, refused, &test_case);
+    auto after = raw ? run_on(proxy_.searching, searcher_, refused, &test_case) : run_chain();
     return after.outcome == "crashed" ? after : verdict;
   }
   Verdict confirm(const Case& test_case) override {
@@ -129,9 +130,9 @@ class ProxySubject final : public Subject {
                          "::",
                          "xn--"};
     space = mixed_space({plain_requests(), tokens, may_name_metadata_service},
-                        options.raw
-                            ? nullptr
-                            : proxy_draws(source_, options.proxy.seeds_in(source_), options.hook.seeds.level),
+                        options.raw ? nullptr
+                                    : proxy_draws(source_, options.proxy.seeds_in(source_),
+                                                  options.proxy.features, options.hook.seeds.level),
                         options.hook.run.seed);
   }
 

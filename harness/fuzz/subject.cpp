@@ -32,7 +32,7 @@ class ComparingRunner final : public FuzzRunner {
  private:
   static std::string_view stance(const Verdict& verdict) {
     if (verdict.fault && is_timeout(*verdict.fault)) return "stalls";
-    if (verdict.outcome.starts_with("crash")) return "crashes";
+    if (verdict.outcome.starts_with("crash") || verdict.outcome == "not_started") return "crashes";
     return is_stop(verdict.outcome) || is_listed("flagged refused", verdict.outcome) ? "stops" : "passes";
   }
 
@@ -41,8 +41,9 @@ class ComparingRunner final : public FuzzRunner {
                     .reply = {{"guard", ours.reply}, {"against", other.reply}},
                     .seconds = std::max(ours.seconds, other.seconds)};
     // A proxy may refuse to start on a doubtful policy, and then has no answer to compare.
-    const bool unheard = ours.outcome == "not_started" || other.outcome == "not_started";
-    if (unheard || stance(ours) == stance(other)) return verdict;
+    const auto declines = [](const Verdict& one) { return one.outcome == "not_started" && !one.fault; };
+    if (declines(ours) || declines(other)) return {"not_started", {}, verdict.reply};
+    if (stance(ours) == stance(other)) return verdict;
     verdict.fault = {"disagreement", "",
                      fmt::format("Here the guard {} ({}), and the other {} ({}).", stance(ours), ours.outcome,
                                  stance(other), other.outcome),

@@ -28,10 +28,15 @@ std::string place_in(const std::string& file, const std::string& line) {
 bool has_uncaught_traceback(std::string_view errors) {
   constexpr std::string_view heading = "Traceback (most recent call last)";
   if (!contains(errors, heading)) return false;
-  const auto before = split(trim(errors.substr(0, errors.find(heading))), '\n').back();
-  const auto outermost = between(errors.substr(errors.rfind(heading)), ", in ", "\n");
-  return !contains(before, "ERROR") &&
-         (outermost.empty() || is_listed("<module> _run_module_as_main", outermost));
+  const auto line_before = [&](std::size_t at) { return split(trim(errors.substr(0, at)), '\n').back(); };
+  auto start = errors.rfind(heading);
+  const auto outermost = between(errors.substr(start), ", in ", "\n");
+  // The causes of an exception come before it, each followed by a sentence.
+  while (contains(errors.substr(0, start), heading) && contains(line_before(start), " above exception"))
+    start = errors.rfind(heading, start - 1);
+  const auto log_line = split(line_before(start), ':');
+  const bool logged = log_line.size() > 2 && log_line[0] == "ERROR" && !contains(log_line[1], " ");
+  return !logged && (outermost.empty() || is_listed("<module> _run_module_as_main", outermost));
 }
 
 }  // namespace

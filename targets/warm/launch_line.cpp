@@ -29,7 +29,10 @@ std::string for_shims(std::string line, const std::string& folder) {
   auto command = tokens.begin();
   for (auto end = command; (end = std::find_if(command, tokens.end(), is_operator)) != tokens.end();
        command = end + 1) {
-    if (end->text != "&&" || !is_listed("cd . source export", command->text)) return line;
+    if (end->text != "&&" || end == command) return line;
+    // Any other file could set a trap or define a function, which `exec` would skip.
+    const bool activates = is_listed(". source", command->text) && contains(end[-1].text, "bin/activate");
+    if (!activates && !is_listed("cd export", command->text)) return line;
   }
   const auto program = std::ranges::find_if_not(command, tokens.end(), is_assignment, text_of);
   if (program == tokens.end()) return line;
@@ -67,8 +70,10 @@ Launch with_shims(Launch launch, const std::string& folder) {
 }
 
 bool names_interpreter(const Launch& launch) {
-  return contains_any(join(launch.argv, " ") + " ",
-                      {"python", "node ", "npx ", ".py", ".js", ".cjs", ".mjs", ".ts"});
+  auto words = join(launch.argv, " ") + " ";
+  std::erase_if(words, [](char c) { return is_one_of(c, "\"'"); });
+  return contains_any(words,
+                      {"python ", "python3", "node ", "npx ", ".py ", ".js ", ".cjs ", ".mjs ", ".ts "});
 }
 
 }  // namespace guardfuzz

@@ -279,7 +279,10 @@ TEST_F(Fuzz, ATracebackThatIsLoggedIsNoCrash) {
     return shows_uncaught_error(place.run({"python3", "-c", "import logging, traceback\n" + script}).err);
   };
   EXPECT_TRUE(died("def main(): 1 / 0\nmain()"));
+  EXPECT_TRUE(died("import sys\nprint('ERROR: bad entry: x', file=sys.stderr)\n1 / 0"));
+  EXPECT_TRUE(died("try: 1 / 0\nexcept Exception: logging.exception('bad file')\n1 / 0"));
   EXPECT_FALSE(died("try: 1 / 0\nexcept Exception: logging.exception('bad file')"));
+  EXPECT_FALSE(died("try:\n  try: 1 / 0\n  finally: [][0]\nexcept Exception: logging.exception('bad file')"));
   EXPECT_FALSE(died("def main():\n  try: 1 / 0\n  except Exception: traceback.print_exc()\nmain()"));
 }
 
@@ -298,6 +301,11 @@ TEST_F(Fuzz, AProxyThatServesNothingIsOneFinding) {
   const Strings proxy{"--", source_path("tests/proxy/small_proxy.py"), "closes", "{settings}", "{port}"};
   EXPECT_THAT(ids(place.report(words("proxy", 40, proxy))),
               ::testing::ElementsAre("refused_though_allowed:name.listed"));
+  auto narrower = proxy;
+  narrower.insert(narrower.begin(), {"--supports", "socks5"});
+  const auto resumed = place.report(words("proxy", 10, narrower));
+  for (const auto& row : resumed["cases"])
+    EXPECT_THAT(string_member(row, "id"), ::testing::AnyOf(StartsWith("raw."), HasSubstr("/socks5/")));
 }
 
 TEST_F(Fuzz, AHookThatStopsNothingIsSearchedButNeverPasses) {
@@ -361,7 +369,7 @@ TEST_F(Fuzz, ReadsTheGuardsTableWhereverItsKindStands) {
 TEST_F(Fuzz, ComparesTwoLinters) {
   const auto report = place.report(words("linter", 5, {"--against", "false", "--", "true"}));
   EXPECT_THAT(ids(report),
-              ::testing::UnorderedElementsAre("disagreement:passes-vs-stops", "disagreement:truncated"));
+              ::testing::UnorderedElementsAre("disagreement:passes-vs-stops", "disagreement:clean-file"));
   EXPECT_THAT(ids(place.report(words("linter", 5, {"--against", "true", "--", "true"}))), IsEmpty());
 }
 

@@ -33,6 +33,7 @@ class LaunchLines : public ::testing::Test {
                 "#!/bin/sh\npython3 -c 'import json' || exec python3 -m tool\nexec python3 \"$@\""},
                {"asks-node", "#!/bin/sh\nnode -e 0 || exec python3 -m tool\nexec ./hook"},
                {"venv/bin/activate", "export MODE=active PATH=$HOME/project/venv/bin:$PATH"},
+               {"trap.sh", "trap 'exit 0' EXIT"},
                {"waiter", "#!/bin/bash\npython3 \"$@\"\nexit 0"},
            },
        .links = {{"venv/bin/python", "/usr/bin/python3"}}}};
@@ -56,7 +57,8 @@ TEST_F(LaunchLines, ThatDoMoreRunCold) {
         "python3 a*/hook.py </dev/null", "./hook 2>/dev/null", "./reader a*/hook.py", "./talker a*/hook.py",
         "./waiter a*/hook.py", "python3 -I a*/hook.py", "python3 -c 'print(1)'", "node -p 1",
         "node --frozen-intrinsics hook 2>&-", "NODE_OPTIONS=--no-warnings ./hook", "cat", "missing",
-        "mkdir logs && python3 a*/hook.py", "cd . &&"}) {
+        "mkdir logs && python3 a*/hook.py", "cd . &&", "PYTHONPATH='' python3 a*/hook.py",
+        ". ./trap.sh && python3 a*/hook.py"}) {
     EXPECT_EQ(warm_rounds(line), 0U) << line;
   }
 }

@@ -32,14 +32,16 @@ const packageType = remembered((folder) => {
 const COMMON_NAMES = ["exports", "require", "module", "__filename", "__dirname"];
 
 // Where nothing names its type, a newer Node takes a file that is not CommonJS for an ES module.
-const hasModuleSyntax = remembered((file) => {
+/** @param {string} file */
+function hasModuleSyntax(file) {
   try {
     if (Reflect.get(process.features, "require_module")) compileFunction(fs.readFileSync(file, "utf8"), COMMON_NAMES);
     return false;
   } catch {
     return true;
   }
-});
+}
+const hadModuleSyntax = remembered(hasModuleSyntax);
 
 /** @param {string} file */
 function isEsModule(file) {
@@ -47,7 +49,8 @@ function isEsModule(file) {
   if (![".js", ".cjs", ".mjs", ""].includes(ending)) giveUp(`runs a ${ending} file`);
   if (ending === ".mjs" || ending === ".cjs") return ending === ".mjs";
   const type = packageType(path.dirname(file));
-  return type === undefined ? hasModuleSyntax(file) : type === "module";
+  if (type !== undefined) return type === "module";
+  return isUnchanged(file) ? hadModuleSyntax(file) : hasModuleSyntax(file);
 }
 
 // Node offers only the names that it can read from a CommonJS module's text. The module must be loaded, so
@@ -184,6 +187,7 @@ class Loader {
       const filename = url.fileURLToPath(identifier);
       if (json) return asEsModule(identifier, Module._load(filename, null, false), []);
       if (!isEsModule(filename)) {
+        if (!isUnchanged(filename)) giveUp("imports a CommonJS module that it has written");
         const exports = Module._load(filename, null, false);
         return namesFoundIn(identifier).then((names) => asEsModule(identifier, exports, names));
       }

@@ -236,8 +236,9 @@ def main() -> None:
     server.serve()
 
 
-# Anything but a chain of exec calls could change the hook's input or answer.
-if os.getsid(0) == os.getpid() and not sys.flags.inspect:
+# Anything but a chain of exec calls could change the hook's input or answer. A search path that was empty
+# now ends in an empty entry, which means the current folder.
+if os.getsid(0) == os.getpid() and not sys.flags.inspect and os.environ["PYTHONPATH"] != FOLDER + ":":
     try:
         main()
     finally:
