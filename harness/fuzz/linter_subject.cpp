@@ -1,5 +1,3 @@
-
-
 #include <algorithm>
 #include <atomic>
 #include <mutex>
@@ -132,17 +130,18 @@ class LinterSubject final : public Subject {
   }
 
  private:
-  // The first plain files, clean and faulty in turn, show whether it works at all.
+  // Plain files show whether it works at all.
   std::string add_linter(const Linter& linter) {
-    constexpr std::size_t most_pairs = 4;
     LinterFuzzRunner runner(*linters_.emplace_back(std::make_unique<FuzzedLinter>(linter)), variants_);
-    const auto errors_on = [&](std::size_t seed) {
-      return string_member(runner.run(*variants_.build({variants_.seeds().at(seed)})).reply, "stderr");
+    const auto errors_on = [&](const std::string& seed) {
+      return string_member(runner.run(*variants_.build({seed})).reply, "stderr");
     };
-    errors_on(1);
-    Strings errors{errors_on(0)};
-    while (errors.size() < most_pairs && shows_uncaught_error(errors.back()))
-      errors.push_back(errors_on(2 * errors.size()));
+    errors_on(variants_.twins_of(variants_.seeds().front()).faulty().id());
+    Strings errors;
+    for (const auto& seed : variants_.seeds()) {
+      if (seed == variants_.twins_of(seed).id && !shows_uncaught_error(errors.emplace_back(errors_on(seed))))
+        break;
+    }
     check_linter_survives(errors);
     return linter.title;
   }

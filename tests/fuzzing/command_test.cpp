@@ -258,6 +258,9 @@ TEST_F(Fuzz, ALinterThatTellsNothingApartNeverPasses) {
     EXPECT_EQ(seen.code, 2);
     EXPECT_THAT(seen.err, HasSubstr(complaint));
   }
+  place.write("dies.py", "assert 'Domains' not in open('.claude/settings.json').read()\n");
+  EXPECT_THAT(ids(place.report(words("linter", 10, {"--", "python3", "-S", "dies.py"}))),
+              Contains("crash:AssertionError@dies.py:1"));
 }
 
 TEST_F(Fuzz, ALintersPatternCountsAndItsFirstCasesHaveKnownAnswers) {
