@@ -1,4 +1,3 @@
-
 #include "harness/commands/commands.hpp"
 #include "harness/output/publish.hpp"
 #include "harness/proxy/options.hpp"

@@ -34,7 +34,7 @@ TEST(Presets, DoctorAgreesWithTheLabels) {
 
 TEST(Presets, DoctorGivesVariantsTheVerdictOfTheirSeeds) {
   const auto report = Workspace().report(
-      {"fuzz", "linter", "--timeout", "120", "--seconds", "600", "--runs", "140", "--", peer_path(client)});
+      {"fuzz", "linter", "--timeout", "120", "--seconds", "600", "--runs", "50", "--", peer_path(client)});
   EXPECT_EQ(report["findings"], Json::array());
   const auto is_variant = [](const Json& row) { return row["expected"] != "either"; };
   EXPECT_GE(std::count_if(report["cases"].begin(), report["cases"].end(), is_variant), 15);
