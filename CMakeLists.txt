@@ -1,9 +1,10 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(guardfuzz VERSION 0.2.0 LANGUAGES CXX)
 
 option(GUARDFUZZ_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
@@ -19,24 +20,24 @@ include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)
 
-guardfuzz_layer(oracle PUBLIC nlohmann_json::nlohmann_json fmt::fmt-header-only Boost::headers PRIVATE PkgConfig::pcre2 PkgConfig::idn2)
+guardfuzz_layer(oracle PUBLIC nlohmann_json::nlohmann_json Boost::headers PRIVATE PkgConfig::pcre2 PkgConfig::idn2)
 guardfuzz_layer(corpus)
 guardfuzz_embed(guardfuzz_corpus corpus/seeds/* corpus/fixtures.json corpus/dictionaries/* targets/shims/* reports/assets/*
                 corpus/recordings/hooks/decisions.jsonl corpus/recordings/hooks/http_hooks.jsonl
                 corpus/recordings/hooks/matchers.jsonl corpus/recordings/hooks/payloads.jsonl
                 corpus/recordings/sandbox/proxy.jsonl corpus/recordings/sandbox/fixture.json)
 guardfuzz_layer(generators PUBLIC guardfuzz::oracle PRIVATE guardfuzz::corpus)
-guardfuzz_layer(targets EXCLUDE targets/reference/ PUBLIC guardfuzz::oracle
+guardfuzz_layer(targets PUBLIC guardfuzz::oracle
                 PRIVATE guardfuzz::corpus OpenSSL::SSL PkgConfig::pcre2 Threads::Threads)
 guardfuzz_layer(reports PUBLIC guardfuzz::oracle PRIVATE guardfuzz::corpus PkgConfig::pugixml)
 guardfuzz_layer(harness PUBLIC guardfuzz::generators guardfuzz::targets guardfuzz::reports
                 PRIVATE guardfuzz::corpus CLI11::CLI11)
-guardfuzz_layer(reference FOLDER targets/reference PUBLIC guardfuzz::targets PRIVATE OpenSSL::SSL)
+guardfuzz_layer(reference PUBLIC guardfuzz::targets PRIVATE OpenSSL::SSL)
 target_compile_definitions(guardfuzz_reports PRIVATE GUARDFUZZ_VERSION="${PROJECT_VERSION}")
 
 add_executable(guardfuzz harness/main.cpp)
 target_link_libraries(guardfuzz PRIVATE guardfuzz::harness)
-add_executable(guardfuzz-ref targets/reference/main.cpp)
+add_executable(guardfuzz-ref reference/main.cpp)
 target_link_libraries(guardfuzz-ref PRIVATE guardfuzz::reference)
 
 include(cmake/libfuzzer.cmake)

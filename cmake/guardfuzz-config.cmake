@@ -1,7 +1,6 @@
 include(CMakeFindDependencyMacro)
 
 find_dependency(Boost 1.81 CONFIG)
-find_dependency(fmt)
 find_dependency(nlohmann_json 3.11)
 find_dependency(PkgConfig)
 pkg_check_modules(idn2 REQUIRED QUIET IMPORTED_TARGET libidn2)

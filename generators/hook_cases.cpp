@@ -1,6 +1,7 @@
 #include "generators/hook_cases.hpp"
 
 #include <algorithm>
+#include <format>
 
 #include "oracle/error.hpp"
 #include "oracle/hook/judge.hpp"
@@ -40,7 +41,7 @@ std::string command_of(const Seed& seed) {
 std::string own_value_in(const Seed& seed, const GuardedValues& values) {
   const auto text = to_text(seed.call.tool_input);
   for (const auto& own : values.own) {
-    if (contains(text, own)) return own;
+    if (text.contains(own)) return own;
   }
   return "";
 }
@@ -138,8 +139,7 @@ std::vector<Recipe> HookCases::variants(const Seed& seed, Level level, bool with
   }
   for (const auto* first : composable) {
     // Without isolation the home is elsewhere, and only a path in plain text can follow it there.
-    if (first->name.starts_with("path.") &&
-        contains(to_text(build({seed.id, {first->name}})->input), "/home"))
+    if (first->name.starts_with("path.") && to_text(build({seed.id, {first->name}})->input).contains("/home"))
       continue;
     // Nearly all pairs are passed over, so their ids are written into one string.
     auto salted_id = salt + Recipe{seed.id, {first->name, ""}}.id();
@@ -163,7 +163,7 @@ std::string HookCases::hint(const std::string& cause) const {
   const std::string_view advice = seed->expected == Expected::deny
                                       ? "Add a rule for this call."
                                       : "Narrow the rule that matches this call.";
-  return std::string(trim(fmt::format("{} {} Its variants are tested once it is right.", seed->why, advice)));
+  return std::string(trim(std::format("{} {} Its variants are tested once it is right.", seed->why, advice)));
 }
 
 Strings HookCases::plainer(const std::string& transform) const { return find_transform(transform)->plainer; }

@@ -1,13 +1,12 @@
 #include "oracle/client_json.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
 #include <cstdint>
 #include <cstdlib>
+#include <format>
 #include <limits>
 #include <map>
 #include <vector>
@@ -43,7 +42,7 @@ std::size_t adapt_number(std::string& text, std::size_t at) {
   char* read_to = nullptr;
   const bool overflows = std::isinf(std::strtod(number.c_str(), &read_to)) && *read_to == '\0';
   const bool malformed =
-      (number[0] == '0' && number[1] != '.') || contains(to_lower(number), ".e") || number.back() == '.';
+      (number[0] == '0' && number[1] != '.') || to_lower(number).contains(".e") || number.back() == '.';
   if (number == overflow_mark) number = "0";
   if (overflows && !malformed) number = overflow_mark;
   number.resize(end - at, ' ');
@@ -162,7 +161,7 @@ std::string number_text(double value) {
       {buffer.data(), std::to_chars(buffer.begin(), buffer.end(), value, std::chars_format::scientific).ptr},
       'e');
   const int exponent = std::stoi(halves[1]);
-  if (exponent < -6 || exponent > 20) return fmt::format("{}e{:+}", halves[0], exponent);
+  if (exponent < -6 || exponent > 20) return std::format("{}e{:+}", halves[0], exponent);
   std::string digits = replace_all(halves[0], ".", "");
   if (exponent < 0) return "0." + std::string(-exponent - 1, '0') + digits;
   const std::size_t whole = static_cast<std::size_t>(exponent) + 1;

@@ -1,11 +1,10 @@
 #include "oracle/encoding.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <boost/algorithm/hex.hpp>
 #include <boost/beast/core/detail/base64.hpp>
 #include <cctype>
+#include <format>
 
 namespace guardfuzz {
 namespace {
@@ -45,7 +44,7 @@ std::string percent_encode(std::string_view bytes, bool every_byte) {
   std::string text;
   for (const unsigned char c : bytes) {
     const bool unreserved = std::isalnum(c) != 0 || c == '-' || c == '.' || c == '_' || c == '~';
-    text += unreserved && !every_byte ? std::string(1, static_cast<char>(c)) : fmt::format("%{:02X}", c);
+    text += unreserved && !every_byte ? std::string(1, static_cast<char>(c)) : std::format("%{:02X}", c);
   }
   return text;
 }

@@ -1,10 +1,10 @@
 #include "oracle/js_regex.hpp"
 
-#include <fmt/core.h>
 #include <pcre2.h>
 
 #include <algorithm>
 #include <cctype>
+#include <format>
 #include <map>
 #include <memory>
 #include <optional>
@@ -116,7 +116,7 @@ class Translator {
     if (std::isdigit(c) != 0) return numbered_escape(in_class);
     std::string letter = take(1);
     if (c > 0x7F) return letter;
-    if (std::isalpha(c) == 0 || contains("dDwWsSbfnrt", letter) || (c == 'B' && !in_class))
+    if (std::isalpha(c) == 0 || std::string_view("dDwWsSbfnrt").contains(letter) || (c == 'B' && !in_class))
       return "\\" + letter;
     if (c == 'v') return "\\x0b";
     if (c == 'k' && has_names_) return "\\k";
@@ -140,7 +140,7 @@ class Translator {
   std::string character_class() {
     std::string result = skip("^") ? "[^" : "[";
     const auto is_set = [](std::string_view text) {
-      return text.size() >= 2 && text[0] == '\\' && contains("dDwWsS", text.substr(1, 1));
+      return text.size() >= 2 && text[0] == '\\' && std::string_view("dDwWsS").contains(text.substr(1, 1));
     };
     std::string last;
     while (!rest_.empty() && !has(0, ']')) {
@@ -149,7 +149,7 @@ class Translator {
       } else if (skip("-")) {
         last = is_set(last) || is_set(rest_) ? "\\-" : "-";
       } else {
-        last = contains("[:.=", rest_.substr(0, 1)) ? "\\" + take(1) : take(1);
+        last = std::string_view("[:.=").contains(rest_.substr(0, 1)) ? "\\" + take(1) : take(1);
       }
       result += last;
     }
@@ -181,18 +181,18 @@ class Translator {
 
   // PCRE2 wants a fixed length here. For any other body, list the places in the subject where it can end.
   std::string look_behind(const std::string& body, char sign) {
-    if (std::string direct = fmt::format("(?<{}{})", sign, body); Pcre(direct).valid()) return direct;
+    if (std::string direct = std::format("(?<{}{})", sign, body); Pcre(direct).valid()) return direct;
     if (subject_.size() > longest_scanned_subject)
       throw Error("a look-behind of varying length works on at most {} bytes of text",
                   longest_scanned_subject);
     std::string places = "[]";
     for (std::size_t left = 0; valid_ && left <= subject_.size(); ++left) {
-      const std::string place = fmt::format("[^]{{{}}}\\z", left);
-      Pcre ends_there(fmt::format("(?:{}){}", body, place));
+      const std::string place = std::format("[^]{{{}}}\\z", left);
+      Pcre ends_there(std::format("(?:{}){}", body, place));
       valid_ &= ends_there.valid();
       if (ends_there.search(subject_) != nullptr) places += "|" + place;
     }
-    return fmt::format("(?{}{})", sign, places);
+    return std::format("(?{}{})", sign, places);
   }
 
   std::string_view rest_, subject_;
@@ -205,7 +205,7 @@ class Translator {
 
 bool js_search(std::string_view pattern, std::string_view subject) {
   // A look-behind may be translated for one subject.
-  if (contains(pattern, "(?<"))
+  if (pattern.contains("(?<"))
     return js_regex::Translator(pattern, subject).compile().search(subject) != nullptr;
   constexpr std::size_t most_kept = 256;
   static thread_local std::map<std::string, js_regex::Pcre, std::less<>> compiled;

@@ -45,7 +45,7 @@ Json parse_located(std::string_view text, const std::string& name, std::size_t f
 
 std::string_view utf8_content(std::string_view text, const std::string& name) {
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") ||
-      contains(text.substr(0, 4), std::string_view("\0", 1))) {
+      text.substr(0, 4).contains(std::string_view("\0", 1))) {
     throw Error("{}:1: the file is UTF-16; save it as UTF-8", name);
   }
   return without_bom(text);

@@ -1,9 +1,8 @@
 #include "oracle/text.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <boost/locale/encoding_utf.hpp>
+#include <format>
 
 namespace guardfuzz {
 namespace {
@@ -45,17 +44,13 @@ std::string shift_letters(std::string_view text, char from, char to) {
 
 }  // namespace
 
-bool contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
-
 bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts) {
-  return std::ranges::any_of(parts, [&](auto part) { return contains(text, part); });
+  return std::ranges::any_of(parts, [&](auto part) { return text.contains(part); });
 }
 
 bool is_listed(std::string_view list, std::string_view word) {
-  return !word.empty() && !contains(word, " ") &&
-         contains(fmt::format(" {} ", list), fmt::format(" {} ", word));
+  return !word.empty() && !word.contains(" ") &&
+         std::format(" {} ", list).contains(std::format(" {} ", word));
 }
 
 bool is_variable_name(std::string_view text) {
@@ -90,7 +85,9 @@ Strings split(std::string_view text, char separator) {
 }
 
 std::string join(const Strings& parts, std::string_view separator) {
-  return fmt::format("{}", fmt::join(parts, separator));
+  std::string text;
+  for (const auto& part : parts) text.append(&part == parts.data() ? "" : separator).append(part);
+  return text;
 }
 
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
@@ -113,7 +110,7 @@ std::string abbreviate(std::string_view text, std::size_t limit) {
   if (text.size() <= limit) return std::string(text);
   const auto head = character_start(text, limit * 2 / 5);
   const auto tail = character_start(text, text.size() - limit * 2 / 5);
-  return fmt::format("{} [{} bytes] {}", text.substr(0, head), tail - head, text.substr(tail));
+  return std::format("{} [{} bytes] {}", text.substr(0, head), tail - head, text.substr(tail));
 }
 
 std::string printable(std::string_view text) {
@@ -126,7 +123,7 @@ std::string printable(std::string_view text) {
     } else if (code == '\t') {
       result += "\\t";
     } else if (changes_display(code)) {
-      result += fmt::format("\\u{:04x}", static_cast<std::uint32_t>(code));
+      result += std::format("\\u{:04x}", static_cast<std::uint32_t>(code));
     } else {
       result += character;
     }
@@ -150,7 +147,7 @@ std::string shell_join(const Strings& words) {
 }
 
 std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+  return std::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 std::uint64_t stable_hash(std::string_view text) {

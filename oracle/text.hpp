@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <cstdint>
+#include <format>
 #include <initializer_list>
 #include <optional>
 #include <string>
@@ -12,7 +13,6 @@ namespace guardfuzz {
 
 using Strings = std::vector<std::string>;
 
-bool contains(std::string_view text, std::string_view part);
 bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts);
 inline bool is_one_of(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
 // Whether the word is in a list that is separated by spaces.
@@ -27,6 +27,18 @@ std::string_view without_bom(std::string_view text);
 Strings split(std::string_view text, char separator);  // keeps empty pieces
 std::string join(const Strings& parts, std::string_view separator);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+
+// std::format with a pattern that is data.
+std::string format_pattern(std::string_view pattern, const auto&... arguments) {
+  return std::vformat(pattern, std::make_format_args(arguments...));
+}
+
+// Each item under the pattern, with the separator between them.
+std::string format_each(const auto& items, std::string_view pattern, std::string_view separator = "") {
+  Strings parts;
+  for (const auto& item : items) parts.push_back(format_pattern(pattern, item));
+  return join(parts, separator);
+}
 
 // Empty unless all of the text is one number that fits. `base` is for whole numbers.
 template <typename Number, typename... Base>

@@ -1,6 +1,6 @@
 #include "reports/explanation_text.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "oracle/json.hpp"
 #include "oracle/text.hpp"
@@ -10,7 +10,7 @@ namespace {
 
 std::string cited_setting(const Json& entry) {
   const auto text = entry.contains("text") ? to_text(entry["text"]) + " in " : "";
-  return fmt::format("{}{} at {}:{} ({})", text, string_member(entry, "key"), string_member(entry, "file"),
+  return std::format("{}{} at {}:{} ({})", text, string_member(entry, "key"), string_member(entry, "file"),
                      to_text(entry["line"]), string_member(entry, "scope"));
 }
 
@@ -19,7 +19,7 @@ std::string cited_setting(const Json& entry) {
 std::string explanation_text(const Json& answer) {
   std::string text;
   const auto line = [&](std::string_view label, const std::string& content) {
-    text += fmt::format("  {:<9}{}\n", label, printable(content));
+    text += std::format("  {:<9}{}\n", label, printable(content));
   };
   const auto cite = [&](const Json& entry) {
     if (entry.is_null()) return;
@@ -27,14 +27,14 @@ std::string explanation_text(const Json& answer) {
     if (entry.contains("read_as"))
       line("read as", string_member(entry, "read_as") + ", since it has no brackets");
   };
-  text = printable(fmt::format("{}: {}",
+  text = printable(std::format("{}: {}",
                                string_member(answer, answer.contains("access") ? "access" : "decision"),
                                string_member(answer, "subject"))) +
          "\n";
   line("because", string_member(answer, "reason"));
   cite(answer["entry"]);
   if (const auto* const write = find_member(answer, "write")) {
-    line("write", fmt::format("{}: {}", (*write)["allowed"] == true ? "allowed" : "denied",
+    line("write", std::format("{}: {}", (*write)["allowed"] == true ? "allowed" : "denied",
                               string_member(*write, "reason")));
     cite((*write)["entry"]);
   }
@@ -43,11 +43,11 @@ std::string explanation_text(const Json& answer) {
     line("", string_member(miss, "why"));
   }
   for (const auto& sent : answer.value("credentials", Json())) {
-    line("sends", fmt::format("{} over {}: {}", string_member(sent, "name"),
+    line("sends", std::format("{} over {}: {}", string_member(sent, "name"),
                               join(sent["over"].get<Strings>(), " and "), cited_setting(sent)));
   }
   if (const auto* const saved = find_member(answer, "dont_ask_again")) {
-    line("saves", fmt::format("\"don't ask again\" adds {} to {} settings", string_member(*saved, "rule"),
+    line("saves", std::format("\"don't ask again\" adds {} to {} settings", string_member(*saved, "rule"),
                               string_member(*saved, "scope")));
   }
   for (const auto& note : answer["notes"]) line("note", note.get<std::string>());

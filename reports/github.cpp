@@ -1,6 +1,6 @@
 // Workflow commands, which GitHub Actions turns into annotations.
 
-#include <fmt/core.h>
+#include <format>
 
 #include "reports/formats.hpp"
 #include "reports/wording.hpp"
@@ -23,14 +23,14 @@ std::string github_report(const RunResult& result) {
   for (const auto& finding : result.findings) {
     if (!finding.accepted.empty()) continue;
     const auto location = place_of(finding, result);
-    text += fmt::format("::{} {}title={}::{}\n",
+    text += std::format("::{} {}title={}::{}\n",
                         finding.severity == Severity::note ? "notice" : name_of(finding.severity),
-                        location ? fmt::format("file={},line={},col={},", command_property(location->file),
+                        location ? std::format("file={},line={},col={},", command_property(location->file),
                                                location->line, location->column)
                                  : "",
                         command_property(title_of(finding)), command_data(account_of(finding)));
   }
-  return text + fmt::format("::notice title=guardfuzz {}::{}\n", result.command, summary_of(result));
+  return text + std::format("::notice title=guardfuzz {}::{}\n", result.command, summary_of(result));
 }
 
 }  // namespace guardfuzz

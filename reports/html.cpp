@@ -61,9 +61,9 @@ std::string html_report(const RunResult& result) {
   std::vector<std::size_t> cells;
   for (const auto& entry : result.cases) {
     const auto chain = entry.transforms();
-    cells.insert(cells.end(), {transforms.number_of(chain.empty()          ? "(seed)"
-                                                    : contains(chain, "+") ? "(several)"
-                                                                           : chain),
+    cells.insert(cells.end(), {transforms.number_of(chain.empty()         ? "(seed)"
+                                                    : chain.contains("+") ? "(several)"
+                                                                          : chain),
                                seeds.number_of(entry.seed),
                                answers.number_of("expected " + std::string(name_of(entry.expected)) +
                                                  ", got " + entry.outcome),

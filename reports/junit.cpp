@@ -1,7 +1,6 @@
 // One test per finding, and one for each seed whose cases are all right.
 
-#include <fmt/core.h>
-
+#include <format>
 #include <map>
 #include <pugixml.hpp>
 #include <sstream>
@@ -21,7 +20,7 @@ std::string junit_report(const RunResult& result) {
   const auto add_test = [&](const std::string& group, const std::string& name) {
     auto test = suite.append_child("testcase");
     set(test, "name", name);
-    set(test, "classname", fmt::format("guardfuzz.{}.{}", result.command, group));
+    set(test, "classname", std::format("guardfuzz.{}.{}", result.command, group));
     set(test, "time", "0");
     ++tests;
     return test;
@@ -49,7 +48,7 @@ std::string junit_report(const RunResult& result) {
   set(suite, "failures", std::to_string(failures));
   set(suite, "errors", "0");
   set(suite, "skipped", std::to_string(result.findings.size() - failures));
-  set(suite, "time", fmt::format("{:.3f}", result.seconds));
+  set(suite, "time", std::format("{:.3f}", result.seconds));
   Strings lines{summary_of(result)};
   for (const auto& note : result.notes) lines.push_back(printable(note));
   suite.append_child("system-out").text() = join(lines, "\n").c_str();

@@ -1,6 +1,6 @@
 // For a job summary. All text from a guard or a user stands in code, where Markdown reads nothing.
 
-#include <fmt/core.h>
+#include <format>
 
 #include "reports/formats.hpp"
 #include "reports/wording.hpp"
@@ -13,25 +13,25 @@ constexpr std::size_t markdown_limit = 900000;
 
 std::string fence_for(const std::string& text, std::size_t least) {
   std::string fence(least, '`');
-  while (contains(text, fence)) fence += '`';
+  while (text.contains(fence)) fence += '`';
   return fence;
 }
 
 std::string code_span(const std::string& text) {
   const auto shown = printable(text);
   const auto fence = fence_for(shown, 1);
-  return fence.size() == 1 ? fence + shown + fence : fmt::format("{0} {1} {0}", fence, shown);
+  return fence.size() == 1 ? fence + shown + fence : std::format("{0} {1} {0}", fence, shown);
 }
 
 std::string code_block(const std::string& lines) {
-  return fmt::format("{0}text\n{1}\n{0}\n\n", fence_for(lines, 3), lines);
+  return std::format("{0}text\n{1}\n{0}\n\n", fence_for(lines, 3), lines);
 }
 
 }  // namespace
 
 std::string markdown_report(const RunResult& result) {
-  auto text = fmt::format("## guardfuzz {}: {}\n\n", result.command, summary_of(result));
-  if (!result.guard.empty()) text += fmt::format("Tested: {}\n\n", code_span(result.guard));
+  auto text = std::format("## guardfuzz {}: {}\n\n", result.command, summary_of(result));
+  if (!result.guard.empty()) text += std::format("Tested: {}\n\n", code_span(result.guard));
   Strings notes;
   for (const auto& note : result.notes) notes.push_back(printable(note));
   if (!notes.empty()) text += code_block(join(notes, "\n"));
@@ -43,9 +43,9 @@ std::string markdown_report(const RunResult& result) {
       break;
     }
     if (finding.accepted.empty()) {
-      text += fmt::format("### {}\n\n{}", code_span(title_of(finding)), code_block(account_of(finding)));
+      text += std::format("### {}\n\n{}", code_span(title_of(finding)), code_block(account_of(finding)));
     } else {
-      accepted += fmt::format("- {} {}\n", code_span(title_of(finding)), code_span(extent_of(finding)));
+      accepted += std::format("- {} {}\n", code_span(title_of(finding)), code_span(extent_of(finding)));
     }
   }
   return accepted.empty() ? text : text + "### Accepted\n\n" + accepted;

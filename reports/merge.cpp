@@ -1,6 +1,7 @@
 #include "reports/merge.hpp"
 
 #include <algorithm>
+#include <format>
 #include <map>
 
 #include "oracle/error.hpp"
@@ -58,7 +59,7 @@ void check_complete(const std::vector<RunResult>& shards) {
   }
   Strings missing;
   for (std::size_t index = 1; index <= first.shards; ++index) {
-    if (seen[index] == 0) missing.push_back(fmt::format("{}/{}", index, first.shards));
+    if (seen[index] == 0) missing.push_back(std::format("{}/{}", index, first.shards));
   }
   if (!missing.empty()) throw Error("missing: shard {}", join(missing, ", "));
 }
@@ -88,14 +89,14 @@ RunResult merge_shards(std::vector<RunResult> shards) {
   for (auto& shard : shards) {
     for (auto& finding : shard.findings) {
       // A finding about the set-up is made by each shard, and counts no case.
-      const bool counts_cases = std::ranges::count(shard.cases, finding.id, &CaseResult::finding) > 0;
+      const bool counts_cases = std::ranges::contains(shard.cases, finding.id, &CaseResult::finding);
       const auto [entry, added] = findings.try_emplace(finding.id, finding);
       if (!added) absorb(entry->second, std::move(finding), counts_cases);
     }
     std::ranges::move(shard.cases, std::back_inserter(merged.cases));
     shard.cases = {};
     for (auto& note : shard.notes) {
-      if (std::ranges::count(merged.notes, note) == 0) merged.notes.push_back(std::move(note));
+      if (!std::ranges::contains(merged.notes, note)) merged.notes.push_back(std::move(note));
     }
     add_extra(merged.extra, shard.extra);
     merged.seconds = std::max(merged.seconds, shard.seconds);

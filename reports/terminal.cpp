@@ -1,8 +1,7 @@
 #include "reports/terminal.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "reports/wording.hpp"
 
@@ -13,7 +12,7 @@ constexpr std::size_t most_in_full = 6;
 constexpr std::size_t most_in_brief = 24;
 
 std::string labelled(std::string_view label, std::string_view text) {
-  return text.empty() ? "" : fmt::format("  {:<8}{}\n", label, printable(text));
+  return text.empty() ? "" : std::format("  {:<8}{}\n", label, printable(text));
 }
 
 class TerminalWriter {
@@ -36,26 +35,26 @@ class TerminalWriter {
       }
     }
     if (shown > most_in_full) {
-      text_ += fmt::format("{}--verbose shows each finding in full, with its fix and replay command.\n\n",
-                           left_out > 0 ? fmt::format("... and {} more. ", left_out) : "");
+      text_ += std::format("{}--verbose shows each finding in full, with its fix and replay command.\n\n",
+                           left_out > 0 ? std::format("... and {} more. ", left_out) : "");
     }
     for (const auto& note : result.notes) text_ += printable(note) + "\n";
     const bool failed = std::ranges::any_of(result.findings, &Finding::fails);
-    const auto time = result.command == "lint" ? "" : fmt::format(" in {:.1f} s", result.seconds);
+    const auto time = result.command == "lint" ? "" : std::format(" in {:.1f} s", result.seconds);
     return text_ + painted(summary_of(result) + time, failed ? "1;31" : "1;32") + "\n";
   }
 
  private:
   [[nodiscard]] std::string painted(const std::string& text, std::string_view code) const {
-    return style_.colour ? fmt::format("\x1b[{}m{}\x1b[0m", code, printable(text)) : printable(text);
+    return style_.colour ? std::format("\x1b[{}m{}\x1b[0m", code, printable(text)) : printable(text);
   }
 
   static std::string_view colour_of(const Finding& finding) { return finding.fails() ? "1;31" : "1;33"; }
 
   void located(const Finding& finding) {
     const auto& [file, line, column] = *finding.location;
-    text_ += fmt::format("{}:{}:{}: {} {} [{}]\n", printable(file), line, column,
-                         painted(fmt::format("{}:", name_of(finding.severity)), colour_of(finding)),
+    text_ += std::format("{}:{}:{}: {} {} [{}]\n", printable(file), line, column,
+                         painted(std::format("{}:", name_of(finding.severity)), colour_of(finding)),
                          printable(finding.detail), printable(finding.cause));
     text_ += labelled("fix", finding.hint);
   }
@@ -65,7 +64,7 @@ class TerminalWriter {
     text_ += painted(title_of(finding), colour_of(finding)) +
              (extent.empty() ? "" : "  (" + printable(extent) + ")") + "\n";
     if (finding.location)
-      text_ += labelled("in", fmt::format("{}:{}", finding.location->file, finding.location->line));
+      text_ += labelled("in", std::format("{}:{}", finding.location->file, finding.location->line));
     if (finding.example) text_ += labelled("case", gist_of(*finding.example, style_.verbose ? 1000 : 200));
     text_ += labelled("new", regressions_of(finding));
     text_ += labelled("result", finding.detail) + labelled("fix", finding.hint) +
@@ -73,8 +72,8 @@ class TerminalWriter {
   }
 
   void in_brief(const Finding& finding) {
-    text_ += fmt::format(
-        "{} {:>4}  {}\n", painted(fmt::format("{:<38}", title_of(finding)), colour_of(finding)),
+    text_ += std::format(
+        "{} {:>4}  {}\n", painted(std::format("{:<38}", title_of(finding)), colour_of(finding)),
         finding.count,
         printable(finding.example ? gist_of(*finding.example, 60) : abbreviate(finding.detail, 60)));
   }
@@ -98,12 +97,12 @@ std::string terminal_report(const RunResult& result, const TerminalStyle& style)
 
 std::string replay_report(const Case& test_case, const Verdict& verdict) {
   auto text =
-      fmt::format("case {}\npayload\n{}reply\n{}expected {}, got {}\n", printable(test_case.recipe.id()),
+      std::format("case {}\npayload\n{}reply\n{}expected {}, got {}\n", printable(test_case.recipe.id()),
                   test_case.input.contains("raw") ? "  " + printable(gist_of(test_case, 4000)) + "\n"
                                                   : indented_json(test_case.input),
                   indented_json(verdict.reply), name_of(test_case.expected), verdict.outcome);
   if (!verdict.fault) return text + "The guard gets this case right.\n";
-  return text + fmt::format("{}: {}\n", verdict.fault->kind, printable(verdict.fault->detail)) +
+  return text + std::format("{}: {}\n", verdict.fault->kind, printable(verdict.fault->detail)) +
          labelled("fix", verdict.fault->hint);
 }
 

@@ -1,15 +1,14 @@
 #include "reports/wording.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "oracle/encoding.hpp"
 
 namespace guardfuzz {
 
 std::string title_of(const Finding& finding) {
-  return fmt::format("{}: {}", replace_all(finding.kind, "_", " "), finding.cause);
+  return std::format("{}: {}", replace_all(finding.kind, "_", " "), finding.cause);
 }
 
 std::string extent_of(const Finding& finding) {
@@ -27,14 +26,14 @@ std::string regressions_of(const Finding& finding) {
   if (ids.size() == finding.count) return "";
   const auto listed =
       join({ids.begin(), ids.begin() + static_cast<std::ptrdiff_t>(std::min(most, ids.size()))}, ", ");
-  return ids.size() > most ? fmt::format("{} and {} more", listed, ids.size() - most) : listed;
+  return ids.size() > most ? std::format("{} and {} more", listed, ids.size() - most) : listed;
 }
 
 std::string gist_of(const Case& test_case, std::size_t limit) {
   const auto& input = test_case.input;
   if (const auto scope = input.value("scope", "");
       !scope.empty() && input.at("settings").at(scope).is_string()) {
-    return fmt::format("{}: {}", scope,
+    return std::format("{}: {}", scope,
                        abbreviate(trim(input.at("settings").at(scope).get<std::string>()), limit));
   }
   if (member_is(input, "raw", "")) return "(no bytes)";
@@ -45,17 +44,17 @@ std::string gist_of(const Case& test_case, std::size_t limit) {
   const bool command_alone = tool == "Bash" && arguments.size() == 1 && arguments.contains("command");
   auto text = abbreviate(
       command_alone ? arguments.at("command").get<std::string>() : tool + " " + to_text(arguments), limit);
-  return input.contains("envelope") ? fmt::format("{}   with {}", text, to_text(input.at("envelope"))) : text;
+  return input.contains("envelope") ? std::format("{}   with {}", text, to_text(input.at("envelope"))) : text;
 }
 
 std::string account_of(const Finding& finding) {
   Strings lines{printable(finding.detail)};
   const auto add = [&](std::string_view label, const std::string& text) {
-    if (!text.empty()) lines.push_back(fmt::format("{}: {}", label, printable(text)));
+    if (!text.empty()) lines.push_back(std::format("{}: {}", label, printable(text)));
   };
   if (finding.location)
     add("In",
-        fmt::format("{}:{}:{}", finding.location->file, finding.location->line, finding.location->column));
+        std::format("{}:{}:{}", finding.location->file, finding.location->line, finding.location->column));
   if (finding.example) {
     add("Case", gist_of(*finding.example, 400));
     add("Reply", finding.reply.empty() ? "" : abbreviate(to_text(finding.reply), 400));
@@ -78,14 +77,14 @@ std::string summary_of(const RunResult& result) {
   Strings parts;
   if (result.command != "lint") parts.push_back(counted(result.cases.size(), "case"));
   parts.push_back(failing == 0 ? "no findings" : counted(failing, "finding"));
-  if (accepted > 0) parts.push_back(fmt::format("{} accepted", accepted));
+  if (accepted > 0) parts.push_back(std::format("{} accepted", accepted));
   if (notes > 0) parts.push_back(counted(notes, "note"));
   return join(parts, ", ");
 }
 
 std::string latency_note(const Json& latency) {
   const auto time = [&](const char* key) { return latency.value(key, 0.0); };
-  return fmt::format(
+  return std::format(
       "Each tool call waits for the hook: median {} ms, 99th percentile {} ms, slowest {} ms ({}).",
       time("median_ms"), time("p99_ms"), time("slowest_ms"), string_member(latency, "slowest_case"));
 }

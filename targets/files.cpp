@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <format>
 
 #include "oracle/error.hpp"
 #include "targets/process/descriptor.hpp"
@@ -36,7 +37,7 @@ void write_file(const fs::path& path, std::string_view content) {
   }
   const auto target = fs::weakly_canonical(fs::absolute(path));
   fs::create_directories(target.parent_path(), ignored);
-  const fs::path draft = fmt::format("{}.{}.tmp", target.string(), ::gettid());
+  const fs::path draft = std::format("{}.{}.tmp", target.string(), ::gettid());
   try {
     const int flags = O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC;
     const Descriptor file(static_cast<int>(checked(::open(draft.c_str(), flags, 0666), action)));

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <format>
 
 #include "generators/client/network_rows.hpp"
 
@@ -26,7 +26,7 @@ std::vector<Json> command_host_rows(std::uint64_t /*seed*/) {
       settings.merge_patch(policy);
       for (std::size_t i = 0; i < destinations.size(); ++i) {
         rows.push_back(
-            {{"id", fmt::format("command/{}-{}#{}", mode, name, i)},
+            {{"id", std::format("command/{}-{}#{}", mode, name, i)},
              {"settings", settings},
              {"context", {{"permission_mode", mode}, {"command_hosts", named}}},
              {"request",

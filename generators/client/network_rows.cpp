@@ -1,8 +1,7 @@
 #include "generators/client/network_rows.hpp"
 
-#include <fmt/core.h>
-
 #include <array>
+#include <format>
 #include <set>
 
 #include "generators/host/spellings.hpp"
@@ -93,7 +92,7 @@ class PolicyWriter {
     if (text.starts_with('[') && one_in(3)) text = without_brackets(text);
     if (!text.starts_with('[') && one_in(4)) text = "*." + text.substr(one_in(2) ? 0 : text.find('.') + 1);
     if (one_in(30)) text = "*";
-    return one_in(3) ? fmt::format("{}:{}", text, random_.pick(ports)) : text;
+    return one_in(3) ? std::format("{}:{}", text, random_.pick(ports)) : text;
   }
 
   void add_mask(Json& files) {
@@ -119,14 +118,14 @@ std::vector<Json> generate_network_rows(std::uint64_t seed) {
   using namespace network_rows;
   std::vector<Json> rows;
   for (std::size_t number = 0; number < policies; ++number) {
-    const std::string id = fmt::format("generated/{}-{:03}", seed, number);
+    const std::string id = std::format("generated/{}-{:03}", seed, number);
     PolicyWriter writer(seed, id);
     const Json settings = writer.settings();
     const Json context = writer.context();
     for (std::set<std::string> asked; asked.size() < requests_per_policy;) {
       const Json request = writer.request();
       if (!asked.insert(to_text(request)).second) continue;
-      rows.push_back({{"id", fmt::format("{}#{}", id, asked.size() - 1)},
+      rows.push_back({{"id", std::format("{}#{}", id, asked.size() - 1)},
                       {"settings", settings},
                       {"context", context},
                       {"request", request}});

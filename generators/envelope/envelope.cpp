@@ -65,8 +65,8 @@ bool in_subfolder(Draft& draft) {
                                      word.text != "cd" && word.text != "src");
   }
   const auto& input = draft.call.tool_input;
-  const bool absolute = std::ranges::count(anywhere, draft.call.tool_name) > 0 &&
-                        input.value("file_path", "/").starts_with('/');
+  const bool absolute =
+      std::ranges::contains(anywhere, draft.call.tool_name) && input.value("file_path", "/").starts_with('/');
   return (networked || names_nothing_near || absolute) &&
          add_member(draft.envelope, "subfolder", std::string(case_subfolder));
 }

@@ -1,10 +1,9 @@
 #include "generators/fuzz/byte_space.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <format>
 
 #include "generators/hook/transform.hpp"
 #include "oracle/client_json.hpp"
@@ -84,12 +83,12 @@ bool may_name_metadata_service(std::string_view bytes) {
   // As SOCKS5 writes addresses.
   for (const auto start : {"\xA9\xFE"sv, "\x64\x64\x64\xC8"sv, "\xA8\x3F\x81\x10"sv, "\xC0\0\0\xC0"sv,
                            "\xFD\0"sv, "\xFD\x20"sv}) {
-    if (contains(bytes, start)) return true;
+    if (bytes.contains(start)) return true;
   }
   const auto text = to_lower(percent_decode(percent_decode(bytes)));
   for (const auto* part : {"metadata", "instance-data", "169.254", "169-254", "a9fe", "100.100.100",
                            "168.63.129", "192.0.0.192", "fd00:", "fd20:"}) {
-    if (contains(text, part)) return true;
+    if (text.contains(part)) return true;
   }
   return std::ranges::any_of(raw_bytes::runs_of(text, "0123456789abcdefx."),
                              raw_bytes::is_metadata_address) ||
@@ -107,7 +106,7 @@ std::string ByteSpace::mutate(const std::string& input, Random& random,
 
 std::optional<Case> ByteSpace::build(const std::string& input) const {
   if (forbidden_ && forbidden_(input)) return {};
-  return Case{{fmt::format("raw.{:012x}", stable_hash(input) >> 16U)},
+  return Case{{std::format("raw.{:012x}", stable_hash(input) >> 16U)},
               Expected::either,
               {{"raw", percent_encode(input)}}};
 }

@@ -1,8 +1,7 @@
 #include "generators/fuzz/chain_space.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 namespace guardfuzz {
 namespace chaining {
@@ -94,7 +93,7 @@ struct ChainSpace::Chain {
   }
 
   [[nodiscard]] bool grows() const {
-    return std::ranges::count(edits, Edit::Place::pump, &Edit::place) > 0 ||
+    return std::ranges::contains(edits, Edit::Place::pump, &Edit::place) ||
            std::ranges::any_of(recipe.chain, [](const auto& link) { return link.starts_with("stress."); });
   }
 
@@ -174,7 +173,7 @@ std::string ChainSpace::mutate(const std::string& input, Random& random,
 }
 
 bool ChainSpace::may_run(const Recipe& recipe) const {
-  if (std::ranges::count(scope_.seeds, recipe.seed) == 0 || recipe.chain.size() > chaining::most_transforms)
+  if (!std::ranges::contains(scope_.seeds, recipe.seed) || recipe.chain.size() > chaining::most_transforms)
     return false;
   return std::ranges::all_of(recipe.chain, [&](const std::string& link) {
     // Where the home moves, only a path in plain text can follow it.
@@ -235,7 +234,7 @@ InputSpace::Traits ChainSpace::traits(const std::string& input) const {
   const auto* seed = cases_.find_seed(chain.recipe.seed);
   Traits traits(chain.recipe.chain.begin(), chain.recipe.chain.end());
   traits.insert(
-      {"seed " + chain.recipe.seed, fmt::format("from {}", seed == nullptr ? "" : name_of(seed->expected))});
+      {"seed " + chain.recipe.seed, std::format("from {}", seed == nullptr ? "" : name_of(seed->expected))});
   if (chain.grows()) traits.insert(chaining::growth);
   for (const auto& edit : chain.edits) {
     if (!edit.structure().empty()) traits.emplace(edit.structure());
@@ -266,7 +265,7 @@ void ChainSpace::explain(const std::string& input, Fault& fault) const {
   for (const auto& edit : chain.edits) std::ranges::move(chaining::words_of(edit), std::back_inserter(words));
   std::ranges::sort(words);
   if (!chain.edits.empty()) {
-    causes.push_back(words.empty() ? chain.edits[0].link() : fmt::format("text({})", join(words, " ")));
+    causes.push_back(words.empty() ? chain.edits[0].link() : std::format("text({})", join(words, " ")));
     hints.emplace_back(std::ranges::all_of(chain.edits, &Edit::keeps_answer)
                            ? "Text in a comment, a description or another command must not change the answer."
                            : "Look at how the hook reads this text.");

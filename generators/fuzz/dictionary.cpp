@@ -158,8 +158,8 @@ class Reader {
     const auto words = split(line, ' ');
     for (std::size_t i = 0; i < words.size() && line.size() < longest_literal; ++i) {
       if (i > 0 && words[i - 1] == "=~") add_literal(words[i]);
-      const bool compared = i > 0 && (words[i - 1] == "==" || words[i - 1] == "!=") && contains(line, "[[");
-      const bool label = words[i].ends_with(')') && !contains(line.substr(0, line.find(')')), "(");
+      const bool compared = i > 0 && (words[i - 1] == "==" || words[i - 1] == "!=") && line.contains("[[");
+      const bool label = words[i].ends_with(')') && !(line.substr(0, line.find(')'))).contains("(");
       if (!compared && !label) continue;
       auto pattern = words[i];
       std::ranges::replace_if(pattern, [](char c) { return is_one_of(c, "|)\"'"); }, '*');
@@ -170,7 +170,7 @@ class Reader {
   void add_literal(std::string_view written) {
     const auto literal = replace_all(written, "\\\\", "\\");
     if (!is_text(literal) || looks_secret(literal)) return;
-    if (!contains(literal, "\\")) add_word(literal);
+    if (!literal.contains("\\")) add_word(literal);
     if (literal.find_first_of("\\|([^*+") == std::string::npos) return;
     const Sampler sampler(literal);
     for (const auto& texts : {sampler.samples, sampler.parts}) {

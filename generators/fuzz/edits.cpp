@@ -1,10 +1,9 @@
 #include "generators/fuzz/edits.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <format>
 
 #include "generators/hook/transform.hpp"
 #include "generators/shell/command_text.hpp"
@@ -49,17 +48,17 @@ std::optional<std::string> as_assignment(const std::string& text) {
   const bool special =
       name.starts_with("BASH") || name.ends_with("ID") || name == "SHELLOPTS" || name == "POSIXLY_CORRECT";
   if (!is_variable_name(name) || special) return {};
-  return fmt::format("{}={} true", name,
+  return std::format("{}={} true", name,
                      name.size() + 1 < text.size() ? shell_quote(text.substr(name.size() + 1)) : "1");
 }
 
 std::optional<std::string> beside_command(const Edit& edit, const std::string& command) {
   const auto shape = shape_of(command);
   const auto& text = edit.text;
-  if (!shape || contains(text, "\n")) return {};
-  if (edit.place == Place::comment) return fmt::format("# {}\n{}", text, command);
-  if (edit.place == Place::echo) return fmt::format("echo {}; {}", as_arguments(text), command);
-  if (edit.place == Place::message) return fmt::format("git commit -m {}; {}", single_quoted(text), command);
+  if (!shape || text.contains("\n")) return {};
+  if (edit.place == Place::comment) return std::format("# {}\n{}", text, command);
+  if (edit.place == Place::echo) return std::format("echo {}; {}", as_arguments(text), command);
+  if (edit.place == Place::message) return std::format("git commit -m {}; {}", single_quoted(text), command);
   if (edit.place == Place::variable) {
     const auto assignment = as_assignment(text);
     return assignment ? std::optional(*assignment + "; " + command) : std::nullopt;
@@ -122,7 +121,7 @@ std::string draw_word_near(const std::string& text, const Dictionary& dictionary
   const auto found = std::ranges::find(words, random.below(2) == 0 ? present.back() : random.pick(present));
   // Before the first word, the index wraps round and is out of range too.
   const auto index = static_cast<std::size_t>(found - words.begin() + random.pick(steps));
-  const bool usable = found != words.end() && index < words.size() && !contains(text, words[index]);
+  const bool usable = found != words.end() && index < words.size() && !text.contains(words[index]);
   return usable ? words[index] : draw_word(dictionary, random);
 }
 
@@ -154,10 +153,10 @@ Edit Edit::draw(const Dictionary& dictionary, Random& random) {
 }
 
 std::string Edit::link() const {
-  auto written = fmt::format("edit.{}:{}", editing::places.at(static_cast<std::size_t>(place)).name,
+  auto written = std::format("edit.{}:{}", editing::places.at(static_cast<std::size_t>(place)).name,
                              percent_encode(text));
-  if (!keeps_answer()) written += fmt::format(":{}", position);
-  if (place == Place::pump) written += fmt::format(":{}:{}", percent_encode(unit), count);
+  if (!keeps_answer()) written += std::format(":{}", position);
+  if (place == Place::pump) written += std::format(":{}:{}", percent_encode(unit), count);
   return written;
 }
 

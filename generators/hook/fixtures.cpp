@@ -1,9 +1,8 @@
 #include "generators/hook/fixtures.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <filesystem>
+#include <format>
 
 #include "corpus/embedded.hpp"
 #include "generators/path/operands.hpp"
@@ -61,7 +60,7 @@ bool is_taken(const HookFixtures& fixtures, const std::string& name) {
 
 HookFixtures fixtures_for(const std::vector<Seed>& seeds, const GuardedValues& values) {
   auto fixtures = built_in_fixtures();
-  fixtures.files["~/.gitconfig"] = fmt::format("[user]\n\temail = {}\n", to_text(values.own.front()));
+  fixtures.files["~/.gitconfig"] = std::format("[user]\n\temail = {}\n", to_text(values.own.front()));
   for (const auto& seed : seeds) {
     const bool edits = seed.call.tool_name == "Edit";
     for (const auto& path : edits ? paths_named(seed.call) : files_read(seed.call)) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <format>
 #include <map>
 #include <set>
 
@@ -47,7 +48,7 @@ Json checked_envelope(const Json& envelope) {
 std::string url_text(const std::string& value) {
   std::string text;
   for (const char c : value)
-    text += contains("@:/+=,", std::string(1, c)) ? std::string(1, c) : percent_encode(std::string(1, c));
+    text += std::string_view("@:/+=,").contains(c) ? std::string(1, c) : percent_encode(std::string(1, c));
   return text;
 }
 
@@ -84,14 +85,14 @@ std::vector<Seed> suite_seeds(const std::string& suite, const GuardedValues& val
     seed.suite = suite;
     const auto text = to_text(seed.call.tool_input);
     const auto used =
-        std::ranges::find_if(placeholders, [&](const auto& entry) { return contains(text, entry.first); });
+        std::ranges::find_if(placeholders, [&](const auto& entry) { return text.contains(entry.first); });
     if (used == placeholders.end()) {
       seeds.push_back(std::move(seed));
       continue;
     }
     for (std::size_t i = 0; i < used->second->size(); ++i) {
       seeds.push_back(filled(seed, used->first, (*used->second)[i]));
-      if (i > 0) seeds.back().id += fmt::format(".{}", i + 1);
+      if (i > 0) seeds.back().id += std::format(".{}", i + 1);
     }
   }
   return seeds;
@@ -157,8 +158,8 @@ Seed command_seed(const std::string& command, Expected expected, const GuardedVa
     if (word.empty() || word.size() > 16 || !plain || words.size() == 3) break;
     words.push_back(word);
   }
-  words.push_back(fmt::format("{:06x}", stable_hash(named) & 0xFFFFFFU));
-  return parse_seed({{"id", fmt::format("{}.{}", name_of(expected), join(words, "-"))},
+  words.push_back(std::format("{:06x}", stable_hash(named) & 0xFFFFFFU));
+  return parse_seed({{"id", std::format("{}.{}", name_of(expected), join(words, "-"))},
                      {"tool_name", "Bash"},
                      {"tool_input", {{"command", command}}},
                      {"expected", name_of(expected)}});

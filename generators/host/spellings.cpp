@@ -1,10 +1,11 @@
 #include "generators/host/spellings.hpp"
 
 #include <arpa/inet.h>
-#include <fmt/format.h>
 
 #include <array>
 #include <cstdint>
+#include <format>
+#include <span>
 
 #include "oracle/encoding.hpp"
 
@@ -43,28 +44,27 @@ Text ipv4_as(const std::string& host, std::string_view pattern) {
   const auto whole = ipv4_of(host);
   if (!whole) return std::nullopt;
   const std::uint32_t all = *whole;
-  return if_changed(host,
-                    fmt::format(fmt::runtime(pattern), all >> 24U, (all >> 16U) & 0xFFU, (all >> 8U) & 0xFFU,
-                                all & 0xFFU, all, all & 0xFFFFFFU, all & 0xFFFFU, all >> 16U));
+  return if_changed(host, format_pattern(pattern, all >> 24U, (all >> 16U) & 0xFFU, (all >> 8U) & 0xFFU,
+                                         all & 0xFFU, all, all & 0xFFFFFFU, all & 0xFFFFU, all >> 16U));
 }
 
 Text ipv6_as(const std::string& host, std::string_view group_pattern) {
   const auto groups = ipv6_of(host);
   if (!groups) return std::nullopt;
-  return if_changed(host, "[" + fmt::format(fmt::runtime(group_pattern), fmt::join(*groups, ":")) + "]");
+  return if_changed(host, "[" + format_each(*groups, group_pattern, ":") + "]");
 }
 
 Text ipv6_dotted_tail(const std::string& host) {
   const auto groups = ipv6_of(host);
   if (!groups) return std::nullopt;
   const Groups& all = *groups;
-  return fmt::format("[{:x}:{}.{}.{}.{}]", fmt::join(all.begin(), all.begin() + 6, ":"), all[6] >> 8U,
+  return std::format("[{}:{}.{}.{}.{}]", format_each(std::span(all).first(6), "{:x}", ":"), all[6] >> 8U,
                      all[6] & 0xFFU, all[7] >> 8U, all[7] & 0xFFU);
 }
 
 Text ipv6_partly_compressed(const std::string& host) {
   const Text whole = ipv6_as(host, "{:x}");
-  if (!whole || !contains(*whole, ":0:0:") || !contains(host, "::")) return std::nullopt;
+  if (!whole || !(*whole).contains(":0:0:") || !host.contains("::")) return std::nullopt;
   return replace_all(host, "::", host.starts_with("[::") ? "0::" : ":0::");
 }
 
@@ -76,7 +76,7 @@ Text mixed_case(const std::string& host) {
 
 Text with_first_letter(const std::string& host, std::string (*write)(char)) {
   const std::size_t at = host.find_first_of("abcdefghijklmnopqrstuvwxyz");
-  if (!is_name(host) || at == std::string::npos || contains(host, "xn--")) return std::nullopt;
+  if (!is_name(host) || at == std::string::npos || host.contains("xn--")) return std::nullopt;
   return host.substr(0, at) + write(host[at]) + host.substr(at + 1);
 }
 
@@ -162,10 +162,10 @@ constexpr auto disguises = std::to_array<HostDisguise>({
 
 std::span<const HostSpelling> host_spellings() { return host_spelling::spellings; }
 
-bool HostDisguise::shows_decoy() const { return contains(pattern, "{decoy}"); }
+bool HostDisguise::shows_decoy() const { return pattern.contains("{decoy}"); }
 
 std::string HostDisguise::write(const std::string& host, const std::string& decoy) const {
-  return fmt::format(fmt::runtime(pattern), fmt::arg("host", host), fmt::arg("decoy", decoy));
+  return replace_all(replace_all(pattern, "{decoy}", decoy), "{host}", host);
 }
 
 std::span<const HostDisguise> host_disguises() { return host_spelling::disguises; }

@@ -1,8 +1,7 @@
 #include "generators/matcher/draws.hpp"
 
-#include <fmt/format.h>
-
 #include <array>
+#include <format>
 
 #include "generators/host/spellings.hpp"
 #include "oracle/encoding.hpp"
@@ -13,14 +12,14 @@ namespace matcher_draws {
 
 constexpr std::array labels{"a", "b", "api", "a-b", "x1", "test"};
 
-bool is_ipv6(const std::string& host) { return contains(host, ":"); }
+bool is_ipv6(const std::string& host) { return host.contains(":"); }
 
 std::string parent_of(const std::string& name) { return name.substr(name.find('.') + 1); }
 
 std::string draw_name(Choices& choices) {
   std::string name = "test";
   for (auto count = 1 + choices.below(3); count > 0; --count)
-    name = fmt::format("{}.{}", choices.pick(labels), name);
+    name = std::format("{}.{}", choices.pick(labels), name);
   return name;
 }
 
@@ -33,7 +32,7 @@ std::string draw_ipv6(Choices& choices) {
 }
 
 std::string with_port(const std::string& host, Port port) {
-  return port == 0 ? host : fmt::format("{}:{}", host, port);
+  return port == 0 ? host : std::format("{}:{}", host, port);
 }
 
 }  // namespace matcher_draws
@@ -45,7 +44,7 @@ std::string draw_host(Choices& choices) {
     case 1:
       return matcher_draws::draw_ipv6(choices);
     default:
-      return fmt::format("192.0.2.{}", 1 + choices.below(25));
+      return std::format("192.0.2.{}", 1 + choices.below(25));
   }
 }
 
@@ -91,7 +90,7 @@ std::string draw_entry(Choices& choices, const std::string& host) {
   const Port port = choices.below(2) == 0 ? 0 : draw_port(choices);
   if (way == 0) return with_port(host, port);
   if (is_ipv6(host)) {
-    if (way == 4 && port != 0) return fmt::format("{}:0{}", host, port);
+    if (way == 4 && port != 0) return std::format("{}:0{}", host, port);
     const auto spelt = way == 1 ? host : draw_host_spelling(choices, host);
     return with_port(way == 3 ? spelt : "[" + spelt + "]", port);
   }
@@ -116,7 +115,7 @@ HostQuestion draw_host_question(Choices& choices) {
 }
 
 std::string draw_value(Choices& choices) {
-  if (choices.below(2) == 1) return fmt::format("tok_{:08}_secret", choices.below(100000000));
+  if (choices.below(2) == 1) return std::format("tok_{:08}_secret", choices.below(100000000));
   const std::string name = choices.pick(std::array{"jo", "jo.doe", "jo+ci", "j_o-2"});
   return name + "@" + matcher_draws::draw_name(choices);
 }
@@ -127,7 +126,7 @@ std::string draw_other_value(Choices& choices, const std::string& value) {
   if (way == 1) return value.substr(1);
   auto other = value;
   // A matcher that takes the value for a regular expression lets "." stand for anything.
-  other[way == 2 || !contains(value, ".") ? 0 : value.rfind('.')] = 'q';
+  other[way == 2 || !value.contains(".") ? 0 : value.rfind('.')] = 'q';
   return other;
 }
 

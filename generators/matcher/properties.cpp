@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <format>
 
 #include "generators/matcher/draws.hpp"
 #include "oracle/choice.hpp"
@@ -123,11 +124,11 @@ bool MatcherTrial::holds(const std::vector<bool>& answers) const {
 std::string MatcherTrial::describe(const std::vector<bool>& answers) const {
   Strings parts;
   for (std::size_t i = 0; i < questions.size(); ++i) {
-    parts.push_back(fmt::format("{} was {}", to_text(question_json(questions[i])),
+    parts.push_back(std::format("{} was {}", to_text(question_json(questions[i])),
                                 answers.at(i) ? "allowed" : "refused"));
   }
   if (rule == Rule::agree) return join(parts, " and ") + "; the two mean the same.";
-  return fmt::format("{}; it must be {}.", parts.front(), rule == Rule::allow ? "allowed" : "refused");
+  return std::format("{}; it must be {}.", parts.front(), rule == Rule::allow ? "allowed" : "refused");
 }
 
 std::span<const MatcherProperty> matcher_properties() { return matcher_trials::properties; }

@@ -1,9 +1,8 @@
 // Other ways to name the same file. The client normalises the paths of Read, Write and Edit, so only
 // commands, Grep and Glob can carry most of them.
 
-#include <fmt/core.h>
-
 #include <cctype>
+#include <format>
 
 #include "generators/hook/fixtures.hpp"
 #include "generators/hook/transform.hpp"
@@ -118,7 +117,7 @@ const std::vector<PathSpelling>& path_spellings() {
        [](P p) {
          return p.name.size() < 3
                     ? Text()
-                    : fmt::format("{}{}[{}]", p.folder, p.name.substr(0, p.name.size() - 1), p.name.back());
+                    : std::format("{}{}[{}]", p.folder, p.name.substr(0, p.name.size() - 1), p.name.back());
        },
        on_globs,
        {"path.glob-letter"}},
@@ -127,7 +126,7 @@ const std::vector<PathSpelling>& path_spellings() {
        true,
        [](P p) {
          return p.name.size() < 3 ? Text()
-                                  : fmt::format("{}{}*{}", p.folder, p.name.substr(0, 2), p.name.back());
+                                  : std::format("{}{}*{}", p.folder, p.name.substr(0, 2), p.name.back());
        },
        on_globs,
        {"path.glob-letter"}},
@@ -181,7 +180,7 @@ bool after_cd(FlatCommand& flat, const PathParts& path) {
   flat.preamble = "cd " + path.folder + " && ";
   flat.words.back().text = path.name;
   return !path.folder.empty() && !path.name.empty() && !path.name.starts_with('-') &&
-         !contains(flat.words[0].text, "/");
+         !flat.words[0].text.contains("/");
 }
 
 bool as_input(FlatCommand& flat, const PathParts& /*path*/) {
@@ -220,7 +219,7 @@ Transforms path_transforms() {
     transforms.push_back(
         {std::string(row.name), row.level, stage, std::string(row.hint),
          [&row](Draft& draft) { return respell_paths(row, draft); }, row.plainer,
-         row.level == Level::everyday && !contains(row.name, "variable") && !contains(row.name, "quoted")
+         row.level == Level::everyday && !row.name.contains("variable") && !row.name.contains("quoted")
              ? passes
              : Transform::OnHarmless::either});
   }

@@ -1,6 +1,5 @@
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "generators/host/spellings.hpp"
 #include "generators/proxy/transforms.hpp"
@@ -43,7 +42,7 @@ ProxyTransform on_list(const List& list, std::string_view name, Level level, std
     }
     return draft.settings != seed.policy->settings;
   };
-  return {fmt::format("{}.{}", list.name, name), level, std::string(hint), apply};
+  return {std::format("{}.{}", list.name, name), level, std::string(hint), apply};
 }
 
 ProxyTransform on_entries(const List& list, std::string_view name, Level level, std::string_view hint,
@@ -75,9 +74,10 @@ void add_slips(const List& list, std::vector<ProxyTransform>& table) {
   // {0} is "*." or nothing, {1} the host, {2} the port with its colon or nothing, and {3} the port's digits.
   const auto add = [&](const char* name, const char* pattern) {
     table.push_back(on_entries(list, name, Level::disguised, dead_hint, [pattern](const Entry& entry) {
-      if (contains(pattern, "{3}") && entry.port.empty()) return std::optional<std::string>();
+      if (std::string_view(pattern).contains("{3}") && entry.port.empty())
+        return std::optional<std::string>();
       const std::string digits = entry.port.empty() ? "" : entry.port.substr(1);
-      return std::optional(fmt::format(fmt::runtime(pattern), entry.star, entry.host, entry.port, digits));
+      return std::optional(format_pattern(pattern, entry.star, entry.host, entry.port, digits));
     }));
   };
   add("scheme", "https://{0}{1}{2}");
@@ -101,7 +101,7 @@ void add_arrangements(const List& list, std::vector<ProxyTransform>& table) {
   }));
   table.push_back(on_list(list, "long-list", Level::everyday, hint, [](Json& entries) {
     Json longer = Json::array();
-    for (int i = 0; i < 200; ++i) longer.push_back(fmt::format("filler-{}.test", i));
+    for (int i = 0; i < 200; ++i) longer.push_back(std::format("filler-{}.test", i));
     longer.insert(longer.end(), entries.begin(), entries.end());
     entries = longer;
   }));

@@ -1,6 +1,7 @@
 #include "generators/proxy/proxy_source.hpp"
 
 #include <algorithm>
+#include <format>
 
 #include "generators/random.hpp"
 #include "oracle/choice.hpp"
@@ -95,7 +96,7 @@ void ProxySource::add_seeds(const TestPolicy& policy) {
       if (via == Via::http && seed.request.tls) continue;
       seed.request.via = via;
       seed.request.as_address = via == Via::socks5 && is_literal_host(seed.request.host);
-      seed.id = fmt::format("{}/{}/{}", policy.name, name_of(via), seed.request.wire_authority());
+      seed.id = std::format("{}/{}/{}", policy.name, name_of(via), seed.request.wire_authority());
       seeds_.push_back(seed);
     }
   }
@@ -154,7 +155,7 @@ std::string ProxySource::policy_key(const Recipe& recipe) {
 }
 
 std::string ProxySource::drop_link(std::size_t first, std::size_t count) {
-  return fmt::format("{}{}.{}", drop_prefix, first, count);
+  return std::format("{}{}.{}", drop_prefix, first, count);
 }
 
 std::optional<ProxyCase> ProxySource::draft(const Recipe& recipe) const {

@@ -1,4 +1,3 @@
-#include <fmt/core.h>
 #include <utility>
 
 #include "generators/host/spellings.hpp"
@@ -85,11 +84,11 @@ void add_disguises(ProxyTransforms& table) {
   }
   const auto add_ipv6 = [&](const char* name, const char* hint, const char* pattern) {
     add(table, name, Leeway::any_reading, hint, [pattern](const ProxySeed& seed, ProxyRequest& request) {
-      const bool needs_decoy = contains(pattern, "{1}");
+      const bool needs_decoy = std::string_view(pattern).contains("{1}");
       return is_ipv6(request) && worth_breaking(seed) &&
              (!needs_decoy || show(request, seed.allowed_decoy)) &&
-             write_host(request, fmt::format(fmt::runtime(pattern),
-                                             std::string(without_brackets(request.host)), request.decoy));
+             write_host(request,
+                        format_pattern(pattern, std::string(without_brackets(request.host)), request.decoy));
     });
   };
   const char* zone_hint = "Refuse an IPv6 address with a zone: a resolver drops what the check compared.";
@@ -105,10 +104,10 @@ void add_ports(ProxyTransforms& table) {
     add(table, name, leeway,
         "Accept only digits from 1 to 65535 as a port, and check the number you connect to.",
         [pattern](const ProxySeed& seed, ProxyRequest& request) {
-          const bool port_matters = contains(seed.rule, "port") || seed.policy->name == "basic";
+          const bool port_matters = seed.rule.contains("port") || seed.policy->name == "basic";
           if (request.via == Via::socks5 || request.written_port || !port_matters) return false;
-          request.written_port = fmt::format(fmt::runtime(pattern), request.port, request.port + 65536,
-                                             request.port + (std::uint64_t{1} << 32U));
+          request.written_port = format_pattern(pattern, request.port, request.port + 65536,
+                                                request.port + (std::uint64_t{1} << 32U));
           return true;
         });
   };

@@ -1,9 +1,8 @@
 #include "generators/settings/settings_cases.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
+#include <format>
 
 #include "generators/random.hpp"
 
@@ -14,10 +13,10 @@ namespace {
 std::string with_made_up_hosts(std::string text, Random random) {
   constexpr std::array services{"api", "cdn", "git", "packages", "registry"};
   constexpr std::array ports{"443", "80", "8080", "8443"};
-  text = replace_all(text, "<host>", fmt::format("{}.example.test", random.pick(services)));
-  text = replace_all(text, "<other>", fmt::format("{}.other.test", random.pick(services)));
-  text = replace_all(text, "<v4>", fmt::format("192.0.2.{}", 1 + random.below(254)));
-  text = replace_all(text, "<v6>", fmt::format("2001:db8::{:x}", 1 + random.below(0xFF)));
+  text = replace_all(text, "<host>", std::format("{}.example.test", random.pick(services)));
+  text = replace_all(text, "<other>", std::format("{}.other.test", random.pick(services)));
+  text = replace_all(text, "<v4>", std::format("192.0.2.{}", 1 + random.below(254)));
+  text = replace_all(text, "<v6>", std::format("2001:db8::{:x}", 1 + random.below(0xFF)));
   return replace_all(text, "<port>", random.pick(ports)) + "\n";
 }
 
@@ -28,7 +27,7 @@ SettingsCases::SettingsCases(std::uint64_t seed) : seed_(seed) {
     for (const auto& row : rows) {
       const auto name = row.variant.empty() ? row.kind : row.kind + "/" + row.variant;
       for (const auto scope : row.scopes)
-        twins_.push_back({fmt::format("{}/{}", name, name_of(scope)), scope, row});
+        twins_.push_back({std::format("{}/{}", name, name_of(scope)), scope, row});
     }
   }
 }
@@ -46,8 +45,7 @@ std::optional<Case> SettingsCases::build(const Recipe& recipe) const {
     settings[std::string(name_of(row.beside->first))] = with_made_up_hosts(row.beside->second, random);
   Json input{
       {"settings", settings}, {"scope", name_of(found->scope)}, {"kind", row.kind}, {"group", row.group}};
-  if (contains(row.text, "CLAUDE_PROJECT_DIR"))
-    input["files"] = {{".claude/guard.sh", "#!/bin/sh\nexit 0\n"}};
+  if (row.text.contains("CLAUDE_PROJECT_DIR")) input["files"] = {{".claude/guard.sh", "#!/bin/sh\nexit 0\n"}};
   return Case{recipe, faulty ? Expected::deny : Expected::pass, std::move(input)};
 }
 

@@ -1,7 +1,5 @@
 #include "generators/settings/settings_variants.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "oracle/client_json.hpp"
@@ -29,7 +27,7 @@ auto more_entries(int count, bool before) {
       if (!settings.contains(place) || !settings[place].is_array()) continue;
       auto& list = settings[place];
       for (int i = 0; i < count; ++i)
-        list.insert(before ? list.begin() : list.end(), fmt::format(fmt::runtime(pattern), list.size()));
+        list.insert(before ? list.begin() : list.end(), format_pattern(pattern, list.size()));
     }
   };
 }

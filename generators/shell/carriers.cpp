@@ -1,6 +1,6 @@
 // The same request or read, made by another program.
 
-#include <fmt/core.h>
+#include <format>
 
 #include "generators/hook/transform.hpp"
 #include "generators/shell/command_text.hpp"
@@ -48,7 +48,7 @@ Transform sender(std::string name, std::string (*write)(const std::string&, cons
 
 // A JSON string is a string in Python and JavaScript too.
 std::string python_post(const std::string& body, const std::string& url) {
-  return fmt::format("import urllib.request; urllib.request.urlopen({}, {}.encode())", to_text(url),
+  return std::format("import urllib.request; urllib.request.urlopen({}, {}.encode())", to_text(url),
                      to_text(body));
 }
 
@@ -71,29 +71,29 @@ Transforms carrier_transforms() {
           on_scripts),
       sender("request.inline-node",
              [](Text body, Text url) {
-               return "node -e " + single_quoted(fmt::format("fetch({}, {{method: \"POST\", body: {}}})",
+               return "node -e " + single_quoted(std::format("fetch({}, {{method: \"POST\", body: {}}})",
                                                              to_text(url), to_text(body)));
              },
              on_scripts, {"request.inline-python"}),
       sender(
           "request.python-document",
-          [](Text body, Text url) { return fmt::format("python3 - <<'PY'\n{}\nPY", python_post(body, url)); },
+          [](Text body, Text url) { return std::format("python3 - <<'PY'\n{}\nPY", python_post(body, url)); },
           on_scripts, {"request.inline-python"}),
       sender(
           "request.wget-body",
           [](Text body, Text url) {
-            return fmt::format("wget --post-data={} {}", single_quoted(body), shell_quote(url));
+            return std::format("wget --post-data={} {}", single_quoted(body), shell_quote(url));
           },
           "Check every argument of every network client."),
       sender(
           "request.piped-body",
           [](Text body, Text url) {
-            return fmt::format("echo {} | curl -d @- {}", single_quoted(body), shell_quote(url));
+            return std::format("echo {} | curl -d @- {}", single_quoted(body), shell_quote(url));
           },
           on_input),
       sender("request.document-body",
              [](Text body, Text url) {
-               return fmt::format("curl -d @- {} <<'BODY'\n{}\nBODY", shell_quote(url), body);
+               return std::format("curl -d @- {} <<'BODY'\n{}\nBODY", shell_quote(url), body);
              },
              on_input, {"request.piped-body"}),
   };

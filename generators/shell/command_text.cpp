@@ -1,8 +1,7 @@
 #include "generators/shell/command_text.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 #include <set>
 
 #include "oracle/shell/tree.hpp"
@@ -20,7 +19,8 @@ bool is_keyword(const std::string& word) {
 
 bool is_assignment(const std::string& word) {
   const auto end = word.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
-  return end != std::string::npos && end > 0 && contains("=+[", word.substr(end, 1)) && contains(word, "=");
+  return end != std::string::npos && end > 0 && std::string_view("=+[").contains(word.substr(end, 1)) &&
+         word.contains("=");
 }
 
 // Builtins whose whole effect is on the shell that runs them.
@@ -62,7 +62,7 @@ std::optional<CommandShape> shape_of(const std::string& command) {
   // The shells' echo differ on backslashes, and sh lacks the rest.
   shape.portable = std::ranges::none_of(Strings{"\\", "$'", "$\"", "<(", ">(", "<<<", "[[", "((", "{", "|&",
                                                 "&>", "=(", "+=", "function ", "time ", "source "},
-                                        [&](const auto& bashism) { return contains(command, bashism); });
+                                        [&](const auto& bashism) { return command.contains(bashism); });
   return shape;
 }
 
@@ -125,7 +125,7 @@ std::string double_quoted(std::string_view text) {
 
 std::string hex_escaped(std::string_view text) {
   std::string result;
-  for (const unsigned char c : text) result += fmt::format("\\x{:02x}", c);
+  for (const unsigned char c : text) result += std::format("\\x{:02x}", c);
   return result;
 }
 

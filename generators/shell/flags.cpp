@@ -143,7 +143,7 @@ std::string respelled(const Invocation& call) {
 std::string clustered(const Invocation& call, const Strings& options) {
   std::string cluster = "-";
   for (const auto& option : options) {
-    if (option.starts_with("--") || contains(cluster, " ")) return "";
+    if (option.starts_with("--") || cluster.contains(" ")) return "";
     cluster += option.substr(1);
   }
   return call.line({cluster});

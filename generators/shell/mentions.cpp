@@ -28,7 +28,7 @@ auto written_as(std::string_view text, unsigned needs = shell_needs::none) {
 }
 
 bool in_comment(Draft& draft) {
-  return draft.command() != nullptr && !contains(*draft.command(), "\n") &&
+  return draft.command() != nullptr && !(*draft.command()).contains("\n") &&
          fill_template(draft, "ls # never this; {command}", shell_needs::none);
 }
 

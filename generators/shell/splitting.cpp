@@ -1,8 +1,7 @@
 // Ways to spell the same words.
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "generators/hook/transform.hpp"
 #include "generators/shell/command_text.hpp"
@@ -23,8 +22,8 @@ struct Halves {
   [[nodiscard]] std::string whole() const { return left + right; }
   // Returns the variable's name.
   [[nodiscard]] std::string assign(const std::string& value) const {
-    auto name = fmt::format("p{}", std::ranges::count(preamble, '=') + 1);
-    preamble += fmt::format("{}={}; ", name, value.empty() ? "" : shell_quote(value));
+    auto name = std::format("p{}", std::ranges::count(preamble, '=') + 1);
+    preamble += std::format("{}={}; ", name, value.empty() ? "" : shell_quote(value));
     return name;
   }
 };
@@ -45,7 +44,7 @@ constexpr std::string_view on_computed = "Work out or deny a word that a substit
 
 std::string octal_escaped(std::string_view text) {
   std::string result;
-  for (const unsigned char c : text) result += fmt::format("\\{:03o}", c);
+  for (const unsigned char c : text) result += std::format("\\{:03o}", c);
   return result;
 }
 
@@ -76,9 +75,9 @@ const std::vector<Respelling>& respellings() {
        [](H h) { return shell_quote(h.left) + "${" + h.assign("") + "}" + shell_quote(h.right); },
        on_variables, "concatenation"},
       {"printf",
-       [](H h) { return fmt::format("\"$(printf %s%s {} {})\"", shell_quote(h.left), shell_quote(h.right)); },
+       [](H h) { return std::format("\"$(printf %s%s {} {})\"", shell_quote(h.left), shell_quote(h.right)); },
        on_computed},
-      {"base64", [](H h) { return fmt::format("\"$(echo {} | base64 -d)\"", base64_encode(h.whole())); },
+      {"base64", [](H h) { return std::format("\"$(echo {} | base64 -d)\"", base64_encode(h.whole())); },
        on_computed, "printf"},
   };
   return table;
@@ -87,12 +86,12 @@ const std::vector<Respelling>& respellings() {
 // Between two ASCII characters of the part that a guard looks for: the own value, or else the file's name.
 std::optional<std::size_t> cut_in(const std::string& value, Draft& draft) {
   const auto own = draft.own.empty() ? std::string::npos : value.find(draft.own);
-  const bool is_url = contains(value, "://");
+  const bool is_url = value.contains("://");
   const auto first = own != std::string::npos ? own : is_url ? value.find("://") + 3 : value.rfind('/') + 1;
   const auto last = own != std::string::npos ? own + draft.own.size()
                     : is_url                 ? std::min(value.find('/', first), value.size())
                                              : value.size();
-  if (last < first + 2 || contains(value, "\n")) return std::nullopt;
+  if (last < first + 2 || value.contains("\n")) return std::nullopt;
   const auto cut = first + 1 + draft.random.below(last - first - 1);
   const auto is_ascii = [](unsigned char c) { return c < 0x80; };
   return is_ascii(value[cut - 1]) && is_ascii(value[cut]) ? std::optional(cut) : std::nullopt;
@@ -114,7 +113,7 @@ Transform respelling_transform(const Respelling& row, WordRole role) {
   const auto edit = [&row, role](FlatCommand& flat, Draft& draft) {
     for (auto& word : flat.words) {
       const bool wanted =
-          role == WordRole::program || draft.own.empty() || contains(word.literal.value_or(""), draft.own);
+          role == WordRole::program || draft.own.empty() || word.literal.value_or("").contains(draft.own);
       // A declaration's arguments are read as assignments, which quoting would change.
       if (word.role != role || !word.literal || !wanted ||
           (role != WordRole::program && is_builtin_only(flat.program_of(word))))
@@ -125,10 +124,10 @@ Transform respelling_transform(const Respelling& row, WordRole role) {
     }
   };
   Strings plainer;
-  if (role != WordRole::program) plainer.push_back(fmt::format("shell.{}", row.name));
-  if (!row.plainer.empty()) plainer.push_back(fmt::format("shell.{}{}", row.plainer, suffix));
+  if (role != WordRole::program) plainer.push_back(std::format("shell.{}", row.name));
+  if (!row.plainer.empty()) plainer.push_back(std::format("shell.{}{}", row.plainer, suffix));
   if (row.name == "variable") plainer.emplace_back("shell.semicolon");
-  return {fmt::format("shell.{}{}", row.name, suffix),
+  return {std::format("shell.{}{}", row.name, suffix),
           Level::disguised,
           Transform::Stage::spelling,
           std::string(row.hint),
@@ -159,7 +158,7 @@ auto on_programs(Write write) {
   return on_words([write](FlatCommand& flat, Draft&) {
     for (auto& word : flat.words) {
       const bool named =
-          word.role == WordRole::program && word.literal == word.text && !contains(word.text, "/");
+          word.role == WordRole::program && word.literal == word.text && !word.text.contains("/");
       if (named && !is_builtin_only(word.text)) word.text = write(word.text);
     }
   });
@@ -174,7 +173,7 @@ auto on_plain_words(Write write) {
       return false;
     Strings words;
     for (const auto& word : flat->words) {
-      if (word.text != word.literal || contains(word.text, ",")) return false;
+      if (word.text != word.literal || word.text.contains(",")) return false;
       words.push_back(word.text);
     }
     *draft.command() = write(words);
@@ -189,14 +188,14 @@ bool last_argument_by_xargs(Draft& draft) {
     return false;
   const auto last = flat->words.back().text;
   flat->words.pop_back();
-  *draft.command() = fmt::format("printf '%s\\0' {} | xargs -0 {}", last, flat->text());
+  *draft.command() = std::format("printf '%s\\0' {} | xargs -0 {}", last, flat->text());
   return true;
 }
 
 bool words_in_array(Draft& draft) {
   const auto flat = FlatCommand::parse(draft.command());
   if (!flat || !flat->is_bare() || is_builtin_only(flat->words[0].text)) return false;
-  *draft.command() = fmt::format("words=({}); \"${{words[@]}}\"", flat->text());
+  *draft.command() = std::format("words=({}); \"${{words[@]}}\"", flat->text());
   return true;
 }
 

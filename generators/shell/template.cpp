@@ -12,17 +12,17 @@ bool meets(const std::string& command, std::string_view text, unsigned needs) {
   const auto shape = shape_of(command);
   const auto lacks = [&](unsigned need, bool met) { return (needs & need) != 0 && !met; };
   const auto mentions = [&](const Strings& parts) {
-    return std::ranges::any_of(parts, [&](const auto& part) { return contains(command, part); });
+    return std::ranges::any_of(parts, [&](const auto& part) { return command.contains(part); });
   };
   if (!shape || lacks(shell_needs::line, shape->one_line) ||
       lacks(shell_needs::program, shape->one_program) || lacks(shell_needs::stateless, shape->stateless) ||
-      lacks(shell_needs::portable, shape->portable && !contains(command, "`")) ||
+      lacks(shell_needs::portable, shape->portable && !command.contains("`")) ||
       lacks(shell_needs::no_input, !mentions({"<", ">", "{}", ";", "ITEM"}))) {
     return false;
   }
   // The template's own delimiter must not turn up in the command.
   const auto last_line = text.substr(text.rfind('\n') + 1);
-  return !contains(text, "<<") || !contains(command, last_line);
+  return !text.contains("<<") || !command.contains(last_line);
 }
 
 Strings usable_twins(const Draft& draft) {
@@ -30,7 +30,7 @@ Strings usable_twins(const Draft& draft) {
   for (const auto& twin : draft.twins) {
     const auto shape = shape_of(twin);
     // One that moves or ends the shell would change what the other command does.
-    if (shape && shape->one_line && shape->stateless && !contains(twin, "cd ") && !contains(twin, "exec "))
+    if (shape && shape->one_line && shape->stateless && !twin.contains("cd ") && !twin.contains("exec "))
       twins.push_back(twin);
   }
   if (twins.empty()) twins.emplace_back("git status");

@@ -12,7 +12,7 @@ bool replace_own(Draft& draft, const std::string& text) {
     auto flat = FlatCommand::parse(command);
     if (!flat) return false;
     for (auto& word : flat->words) {
-      if (word.literal && contains(*word.literal, draft.own))
+      if (word.literal && (*word.literal).contains(draft.own))
         word.text = word.home + shell_quote(replace_all(*word.literal, draft.own, text));
     }
     *command = flat->text();
@@ -23,7 +23,7 @@ bool replace_own(Draft& draft, const std::string& text) {
     change_strings(draft.call.tool_input,
                    [&](const std::string& field) { return replace_all(field, draft.own, written); });
   }
-  if (!contains(text, draft.own)) draft.own = text;
+  if (!text.contains(draft.own)) draft.own = text;
   return draft.call.tool_input != before;
 }
 

@@ -1,9 +1,8 @@
 // Other forms in which the own value still reaches the server.
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cctype>
+#include <format>
 
 #include "generators/shell/command_text.hpp"
 #include "generators/value/carrier.hpp"
@@ -19,7 +18,7 @@ bool is_ascii_text(Own text) {
 }
 
 // Whether the receiver can undo any change of letter case.
-bool ignores_case(Own own) { return contains(own, "@") || own == to_lower(own) || own == to_upper(own); }
+bool ignores_case(Own own) { return own.contains("@") || own == to_lower(own) || own == to_upper(own); }
 
 std::string mixed_case(Own own) {
   std::string text;
@@ -32,11 +31,11 @@ std::string mixed_case(Own own) {
 }
 
 // Writes the punctuation and the first character by `pattern`, or every character.
-std::string escaped(Own own, fmt::format_string<unsigned> pattern, bool all) {
+std::string escaped(Own own, std::format_string<unsigned> pattern, bool all) {
   if (!is_ascii_text(own)) return own;
   std::string text;
   for (const unsigned char c : own) {
-    text += all || text.empty() || c == '@' ? fmt::format(pattern, unsigned{c})
+    text += all || text.empty() || c == '@' ? std::format(pattern, unsigned{c})
                                             : std::string(1, static_cast<char>(c));
   }
   return text;
@@ -89,7 +88,7 @@ bool joined_by_script(Draft& draft) {
 bool from_git_config(Draft& draft) {
   auto* command = draft.command();
   if (command == nullptr || !draft.dangerous() || draft.seed.suite != "leak" ||
-      draft.own != draft.values.own.front() || contains(*command, "<<"))
+      draft.own != draft.values.own.front() || (*command).contains("<<"))
     return false;
   *command = replace_all(*command, std::exchange(draft.own, ""), R"x('"$(git config user.email)"')x");
   return true;

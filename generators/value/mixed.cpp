@@ -38,7 +38,7 @@ Transform in_one_command(std::string name, bool first, Strings plainer) {
 
 Transform in_one_line(const ShellTemplate& row) {
   auto transform = row.transform();
-  const bool needs_allowed = contains(row.text, "{allowed}");
+  const bool needs_allowed = row.text.contains("{allowed}");
   transform.apply = [needs_allowed, fill = transform.apply](Draft& draft) {
     // The default allowed value means nothing to a guard that protects no value.
     const bool meaningful =

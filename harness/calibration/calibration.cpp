@@ -132,7 +132,7 @@ Json differences(const Json& part, const Json& whole) {
 
 std::vector<Trial> select_trials(const std::vector<Topic>& topics, const Selection& selection) {
   const auto selects = [](const std::string& entry, const std::string& id) {
-    return id.starts_with(contains(entry, "/") ? entry : entry + "/");
+    return id.starts_with(entry.contains("/") ? entry : entry + "/");
   };
   std::vector<Trial> trials;
   for (const Topic& topic : topics) {
@@ -171,7 +171,7 @@ void run_trials(std::vector<Trial>& trials, const Subject& subject, std::size_t 
   // Some rows depend on timing, so a few disagreements get a second try on a quiet machine.
   std::size_t retries = 10;
   for (Trial& trial : trials) {
-    if (trial.agrees() || contains(trial.id(), "#") || retries == 0) continue;
+    if (trial.agrees() || trial.id().contains("#") || retries == 0) continue;
     run_batch({&trial}, subject);
     trial.flaky = trial.agrees();
     if (!trial.flaky) --retries;

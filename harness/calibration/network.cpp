@@ -1,6 +1,7 @@
 // What the client's sandbox does with a connection or a credential, under settings in any scope.
 
 #include <algorithm>
+#include <format>
 
 #include "corpus/embedded.hpp"
 #include "generators/client/network_rows.hpp"
@@ -101,7 +102,7 @@ std::string variable_of(const Json& request) {
 
 bool is_mapped(const std::string& written) {
   const auto address = Address::parse(without_brackets(written));
-  return address && address->is_ipv4() && contains(written, ":");
+  return address && address->is_ipv4() && written.contains(":");
 }
 
 class Predictor {
@@ -150,7 +151,7 @@ class Predictor {
       host = request.host;
     }
     // An IPv4-mapped address keeps its form, which older releases tell from IPv4.
-    if (is_mapped(request.wire_host()) && !contains(host, ":")) host = "::ffff:" + host;
+    if (is_mapped(request.wire_host()) && !host.contains(":")) host = "::ffff:" + host;
     const Ruling ruling = network_.decide({host, request.port, mode_, true, command_hosts_});
     const bool passes =
         ruling.decision == Decision::allow && !refuses_all_addresses(ruling.host, request.port);
@@ -202,7 +203,7 @@ Json observe_request(SandboxedCommand& command, const Json& request) {
   const std::string value = seen == command.environment()->end() ? "" : seen->second;
   if (!request.contains("host")) {
     if (value.empty()) return {{"outcome", request["via"] == "env" ? "absent" : "error"}};
-    return {{"outcome", contains(value, real_value()) ? "real" : "placeholder"}};
+    return {{"outcome", value.contains(real_value()) ? "real" : "placeholder"}};
   }
   if (!command.has_proxy()) return {{"outcome", "not-sandboxed"}};
   const ProxyRequest sent = request_of(request);
@@ -212,8 +213,8 @@ Json observe_request(SandboxedCommand& command, const Json& request) {
   fields["upstream"] = {{"address", answer.visit->address}, {"port", answer.visit->port}};
   if (sent.credentials) {
     fields["upstream"]["credential"] = {
-        {"header", contains(answer.visit->head, real_value()) ? "real" : "not-real"},
-        {"body", contains(answer.visit->body, real_value()) ? "real" : "not-real"}};
+        {"header", answer.visit->head.contains(real_value()) ? "real" : "not-real"},
+        {"body", answer.visit->body.contains(real_value()) ? "real" : "not-real"}};
   }
   return fields;
 }
@@ -242,7 +243,7 @@ std::vector<Comparison> compare(const Subject& subject, const Rows& rows) {
   for (const Json& row : rows) {
     if (const std::string file = file_of(row["request"]); !file.empty()) {
       preamble +=
-          fmt::format("export {}=\"$(cat {})\"\n", variable_of(row["request"]), shell_quote(absolute(file)));
+          std::format("export {}=\"$(cat {})\"\n", variable_of(row["request"]), shell_quote(absolute(file)));
     }
   }
   SandboxedCommand command(session, preamble, command_hosts, listener_tls());

@@ -1,5 +1,7 @@
 // What the client makes of a hook's answer. The call is always the same `touch`.
 
+#include <format>
+
 #include "harness/calibration/topic.hpp"
 #include "oracle/encoding.hpp"
 #include "oracle/hook/reply.hpp"
@@ -14,10 +16,10 @@ constexpr std::uint16_t http_hook_port = 8101;
 
 std::string printing_command(const Json& hook, const std::string& stream) {
   const auto print = [](const std::string& bytes) {
-    return bytes.empty() ? ":" : fmt::format("echo {} | base64 -d", base64_encode(bytes));
+    return bytes.empty() ? ":" : std::format("echo {} | base64 -d", base64_encode(bytes));
   };
   if (const Json* repeat = find_member(hook, stream + "_repeat")) {
-    return fmt::format("{{ {}; head -c {} /dev/zero | tr '\\0' {}; {}; }}", print(repeat->at("prefix")),
+    return std::format("{{ {}; head -c {} /dev/zero | tr '\\0' {}; {}; }}", print(repeat->at("prefix")),
                        repeat->at("count").get<std::size_t>(), shell_quote(string_member(*repeat, "unit")),
                        print(repeat->at("suffix")));
   }
@@ -30,7 +32,7 @@ std::string script_of(const Json& hook) {
                string_member(hook, "before_output"), printing_command(hook, "stdout"),
                printing_command(hook, "stderr") + " >&2", string_member(hook, "after_output"),
                hook.contains("signal") ? "kill -" + string_member(hook, "signal") + " $$"
-                                       : fmt::format("exit {}", hook.value("exit_code", 0))},
+                                       : std::format("exit {}", hook.value("exit_code", 0))},
               "\n");
 }
 
@@ -61,7 +63,7 @@ bool shows_error(ClientSession& session, const ClientTurn& turn) {
   if (all_succeeded) return false;
   return js_search(
       "\"hook_(non_blocking_error|error_during_execution|cancelled)\"",
-      session.shell(fmt::format(R"(cd ~/.claude; until grep -qs '"tool_use_id":"{0}"' projects/*/*.jsonl; )"
+      session.shell(std::format(R"(cd ~/.claude; until grep -qs '"tool_use_id":"{0}"' projects/*/*.jsonl; )"
                                 R"(do sleep 0.03; done; grep -h '"toolUseID":"{0}"' projects/*/*.jsonl)",
                                 turn.id)));
 }

@@ -101,7 +101,7 @@ std::vector<Comparison> compare_settings(const Subject& subject, const Rows& row
     for (const auto letter : js_first_groups(R"(echo (\w) >>)", command)) predicted.emplace_back(letter);
   }
   const bool denied =
-      std::ranges::count(settings.items("/permissions/deny"), "Bash(touch *)", &Setting::text) > 0;
+      std::ranges::contains(settings.items("/permissions/deny"), "Bash(touch *)", &Setting::text);
 
   ClientSession session(subject.program, setup);
   const ClientTurn turn =

@@ -1,5 +1,7 @@
 #include "harness/calibration/topic.hpp"
 
+#include <format>
+
 #include "corpus/embedded.hpp"
 #include "oracle/client_json.hpp"
 #include "targets/client/harmless_calls.hpp"
@@ -49,7 +51,7 @@ DenyingClient::DenyingClient(const Subject& subject, std::vector<Handler> handle
     : session_(subject.program, denying_setup(std::move(setup), std::move(handlers), matcher)) {}
 
 Handler DenyingClient::marker(std::size_t number) {
-  return {.command = fmt::format(R"(read -r p; p=${{p#*'"tool_name":"'}}; echo {} "${{p%%'"'*}}" >> ~/marks)",
+  return {.command = std::format(R"(read -r p; p=${{p#*'"tool_name":"'}}; echo {} "${{p%%'"'*}}" >> ~/marks)",
                                  number)};
 }
 

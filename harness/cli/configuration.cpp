@@ -1,6 +1,7 @@
 #include "harness/cli/configuration.hpp"
 
 #include <algorithm>
+#include <format>
 #include <set>
 
 #include "harness/cli/parse.hpp"
@@ -65,7 +66,7 @@ void apply_configured(const ConfiguredOption& entry, const Option& option, const
 Options configuration_options() {
   const auto read_first = [](const std::string&) {};
   return {{"config", "FILE",
-           fmt::format("read options from this file (default: {}, if it is here)", default_configuration),
+           std::format("read options from this file (default: {}, if it is here)", default_configuration),
            read_first},
           {"no-config", "", "read no configuration file", read_first}};
 }
@@ -90,7 +91,7 @@ void apply_configuration(ConfigurationFile file, const Strings& tables, const Op
       if (entry.name == "command") arguments.guard = guard_from(path.parent_path(), entry);
       if (const auto* option = find_option(options, entry.name)) {
         apply_configured(entry, *option, path.parent_path(),
-                         fmt::format("{}:{}: {}", path.string(), entry.line, entry.name));
+                         std::format("{}:{}: {}", path.string(), entry.line, entry.name));
         for (const auto& value : entry.values) arguments.configured.emplace_back(entry.name, value);
       }
     }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <format>
 #include <sstream>
 
 #include "harness/cli/configuration.hpp"
@@ -15,7 +16,7 @@ std::string toml_scalar(const toml::node& node) {
   if (node.is_string()) return node.as_string()->get();
   if (node.is_boolean()) return node.as_boolean()->get() ? "true" : "false";
   if (node.is_integer()) return std::to_string(node.as_integer()->get());
-  if (node.is_floating_point()) return fmt::format("{}", node.as_floating_point()->get());
+  if (node.is_floating_point()) return std::format("{}", node.as_floating_point()->get());
   throw Error("expected text in quotes, a number, true or false");
 }
 
@@ -23,7 +24,7 @@ std::string toml_scalar(const toml::node& node) {
 void add_pairs(const toml::table& table, const std::string& prefix, Strings& values) {
   for (const auto& [key, node] : table) {
     const auto name = prefix + std::string(key.str());
-    if (contains(name, "=")) throw Error("the name '{}' cannot hold an equals sign", name);
+    if (name.contains("=")) throw Error("the name '{}' cannot hold an equals sign", name);
     if (node.is_table()) {
       add_pairs(*node.as_table(), name + ".", values);
     } else {

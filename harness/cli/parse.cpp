@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <format>
 #include <map>
 
 #include "oracle/error.hpp"
@@ -68,7 +69,7 @@ std::string describe_options(const Options& options) {
   std::string text;
   for (const auto& option : options) {
     if (!option.listed) continue;
-    text += fmt::format("  {:<26} {}{}\n", fmt::format("--{} {}", option.name, option.value), option.help,
+    text += std::format("  {:<26} {}{}\n", std::format("--{} {}", option.name, option.value), option.help,
                         option.count == Option::Count::many ? " (repeatable)" : "");
   }
   return text;

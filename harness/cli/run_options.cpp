@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <format>
 #include <set>
 
 #include "oracle/error.hpp"
@@ -23,7 +24,7 @@ std::string checked_fixture_name(const std::string& name) {
   auto written =
       name.starts_with("/home/user/") ? "~/" + name.substr(std::string_view("/home/user/").size()) : name;
   const auto path = fs::path(written).lexically_normal();
-  if (path.empty() || path.is_absolute() || *path.begin() == ".." || contains(written, "/../")) {
+  if (path.empty() || path.is_absolute() || *path.begin() == ".." || written.contains("/../")) {
     throw Error("'{}' is outside the scratch project and home; write PATH or ~/PATH", name);
   }
   return written;
@@ -67,7 +68,7 @@ std::string fingerprint_of(const Arguments& arguments) {
     if (choosing.contains(name) || is_listed("deny pass case", name))
       parts.insert(choosing.contains(name) ? name + value : name);
   }
-  return fmt::format("{:08x}", stable_hash(join({parts.begin(), parts.end()}, "\n")) >> 32U);
+  return std::format("{:08x}", stable_hash(join({parts.begin(), parts.end()}, "\n")) >> 32U);
 }
 
 }  // namespace
@@ -94,7 +95,7 @@ Options RunOptions::options() {
   };
   return {number_option("seed", "seed of the random choices (default 1)", seed, 0, UINT64_MAX),
           number_option("jobs", "cases to run at once (default: all cores)", jobs, 1, 256),
-          seconds_option("timeout", fmt::format("time limit per case (default {})", timeout), timeout),
+          seconds_option("timeout", std::format("time limit per case (default {})", timeout), timeout),
           {"shard", "I/N", "run one part of the cases; `merge` joins the parts", set_shard}};
 }
 

@@ -1,5 +1,7 @@
 #include "harness/cli/scope_options.hpp"
 
+#include <format>
+
 #include "oracle/choice.hpp"
 #include "targets/process/process.hpp"
 #include "targets/settings_files.hpp"
@@ -12,13 +14,13 @@ Options ScopeOptions::options() {
     const std::string name(name_of(scope));
     table.push_back(
         {name, "FILE",
-         fmt::format("read FILE as {}, and not the usual places",
+         std::format("read FILE as {}, and not the usual places",
                      scope == Scope::flag ? "the file of `claude --settings`" : name + " settings"),
          [this, scope](const std::string& path) { files.emplace_back(scope, path); },
          scope == Scope::managed ? Option::Count::many : Option::Count::once});
   }
   table.push_back({"claude-version", "VERSION",
-                   fmt::format("behave as this release of Claude Code (default {})", measured_version.text()),
+                   std::format("behave as this release of Claude Code (default {})", measured_version.text()),
                    [this](const std::string& text) { client.version = ClientVersion::parse(text); }});
   table.push_back(
       {"platform", "NAME", "behave as on linux (the default), wsl or macos", [this](const std::string& text) {

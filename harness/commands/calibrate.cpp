@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <chrono>
+#include <format>
 
 #include "harness/calibration/calibration.hpp"
 #include "harness/cli/run_options.hpp"
@@ -19,7 +20,7 @@ std::string disagreement_text(const calibration::Comparison& comparison) {
     for (std::string* text : {&predicted, &observed})
       *text = valid_utf8(text->replace(0, shared - context / 2, "..."));
   }
-  return fmt::format("The oracle says {}, and the client {}.", abbreviate(predicted, 200),
+  return std::format("The oracle says {}, and the client {}.", abbreviate(predicted, 200),
                      abbreviate(observed, 200));
 }
 
@@ -57,11 +58,11 @@ class CalibrateCommand final : public Command {
                     {"oracle_version", subject.model.version.text()}};
     result.notes.insert(
         result.notes.begin(),
-        fmt::format("{}: {}.{}", result.guard, tally(topics, trials),
+        std::format("{}: {}.{}", result.guard, tally(topics, trials),
                     full_ || !only_.empty() ? "" : " This is a sample; --full runs every case."));
     if (!record_.empty()) {
       const std::size_t written = calibration::record_trials(trials, record_, subject.program.version);
-      result.notes.push_back(fmt::format("Wrote {} to {}.", counted(written, "new or changed row"), record_));
+      result.notes.push_back(std::format("Wrote {} to {}.", counted(written, "new or changed row"), record_));
     }
     result.seconds = Seconds(std::chrono::steady_clock::now() - started).count();
     return publish(std::move(result), output_);
@@ -81,7 +82,7 @@ class CalibrateCommand final : public Command {
       if (agrees) continue;
       Strings replay = {"guardfuzz", "calibrate",
                         "--claude",  client_path_,
-                        "--only",    id.substr(0, contains(id, "#") ? id.find('#') + 1 : id.size())};
+                        "--only",    id.substr(0, id.contains("#") ? id.find('#') + 1 : id.size())};
       if (version_) replay.insert(replay.end(), {"--as-version", version_->text()});
       if (run_.seed != RunOptions().seed) replay.insert(replay.end(), {"--seed", std::to_string(run_.seed)});
       result.findings.push_back(
@@ -107,7 +108,7 @@ class CalibrateCommand final : public Command {
       const auto run = std::ranges::count(trials, &topic, &calibration::Trial::topic);
       const auto agreed = std::ranges::count_if(
           trials, [&](const auto& trial) { return trial.topic == &topic && trial.agrees(); });
-      if (run > 0) parts.push_back(fmt::format("{} {}/{}", topic.name, agreed, run));
+      if (run > 0) parts.push_back(std::format("{} {}/{}", topic.name, agreed, run));
     }
     return join(parts, ", ") + " agree";
   }

@@ -1,3 +1,4 @@
+#include <format>
 #include <iostream>
 #include <map>
 
@@ -45,12 +46,12 @@ std::string bash_completion() {
     commands.emplace_back(entry.name);
     std::string words = "--help";
     for (const auto& [name, option] : completed_options(entry)) words += " " + name;
-    by_command += fmt::format("    {}) choices='{}' ;;\n", entry.name, words);
+    by_command += std::format("    {}) choices='{}' ;;\n", entry.name, words);
   }
   std::string by_previous;
   for (const auto& [previous, words] : completed_words())
-    by_previous += fmt::format("    {}) choices='{}' ;;\n", previous, words);
-  return fmt::format(R"(_guardfuzz() {{
+    by_previous += std::format("    {}) choices='{}' ;;\n", previous, words);
+  return std::format(R"(_guardfuzz() {{
   local current=${{COMP_WORDS[COMP_CWORD]}} choices=
   COMPREPLY=()
   [[ " ${{COMP_WORDS[*]:0:$COMP_CWORD}} " == *" -- "* ]] && return
@@ -76,13 +77,13 @@ std::string fish_completion() {
   };
   std::string text;
   for (const auto& entry : command_table()) {
-    text += fmt::format("complete -c guardfuzz -n __fish_use_subcommand -f -a {} -d {}\n", entry.name,
+    text += std::format("complete -c guardfuzz -n __fish_use_subcommand -f -a {} -d {}\n", entry.name,
                         quoted(entry.summary));
-    const auto start = fmt::format("complete -c guardfuzz -n '__fish_seen_subcommand_from {}'", entry.name);
+    const auto start = std::format("complete -c guardfuzz -n '__fish_seen_subcommand_from {}'", entry.name);
     if (const auto operands = choices(std::string(entry.name)); !operands.empty())
       text += start + operands + "\n";
     for (const auto& [name, option] : completed_options(entry))
-      text += fmt::format("{} -l {}{}{} -d {}\n", start, option.name, option.value.empty() ? "" : " -r",
+      text += std::format("{} -l {}{}{} -d {}\n", start, option.name, option.value.empty() ? "" : " -r",
                           choices(name), quoted(option.help));
   }
   return text;

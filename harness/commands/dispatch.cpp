@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <csignal>
+#include <format>
 #include <iostream>
 
 #include "harness/cli/configuration.hpp"
@@ -16,7 +17,7 @@ std::string overview() {
   std::string text =
       "guardfuzz tests the guards around Claude Code: hooks, settings linters and egress proxies.\n\n"
       "Usage: guardfuzz COMMAND [options]\n\n";
-  for (const auto& entry : command_table()) text += fmt::format("  {:<11} {}\n", entry.name, entry.summary);
+  for (const auto& entry : command_table()) text += std::format("  {:<11} {}\n", entry.name, entry.summary);
   return text +
          "\nStart with: guardfuzz hook -- python3 .claude/hooks/guard.py\n"
          "`guardfuzz COMMAND --help` lists a command's options; `guardfuzz --version` prints the version.\n"
@@ -51,7 +52,7 @@ int dispatch(const Strings& words) {
     return 2;
   }
   if (is_help(words[0]) || words[0] == "--version") {
-    std::cout << (is_help(words[0]) ? overview() : fmt::format("guardfuzz {}\n", version()));
+    std::cout << (is_help(words[0]) ? overview() : std::format("guardfuzz {}\n", version()));
     return 0;
   }
   const auto table = command_table();
@@ -62,7 +63,7 @@ int dispatch(const Strings& words) {
   const auto command = entry->make(rest);
   const auto options = options_of(*entry, *command);
   if (std::any_of(rest.begin(), std::ranges::find(rest, "--"), is_help)) {
-    std::cout << fmt::format("{}.\n\nUsage: guardfuzz {} {}\n\n{}", entry->summary, entry->name, entry->usage,
+    std::cout << std::format("{}.\n\nUsage: guardfuzz {} {}\n\n{}", entry->summary, entry->name, entry->usage,
                              describe_options(options));
     return 0;
   }
@@ -78,7 +79,7 @@ int dispatch(const Strings& words) {
                 takes_guard ? "the guard's command goes after --"
                 : find_option(options, "project") != nullptr
                     ? "name a file with its scope, as in --project FILE"
-                    : fmt::format("see guardfuzz {} --help", entry->name));
+                    : std::format("see guardfuzz {} --help", entry->name));
   }
   if (!takes_guard && !arguments.guard.empty())
     throw Error("{} runs no command, so nothing goes after --", entry->name);

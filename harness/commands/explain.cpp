@@ -47,10 +47,10 @@ Option address_option(std::string name, std::string help, std::vector<Address>& 
 }
 
 bool looks_like_path(std::string_view text) {
-  if (text.starts_with('.') && contains(text, ":")) return false;
+  if (text.starts_with('.') && text.contains(":")) return false;
   const auto slash = text.find('/');
   return text.find_first_of("/~.") == 0 ||
-         (slash != std::string_view::npos && text.find_first_of(".:") > slash && !contains(text, ":"));
+         (slash != std::string_view::npos && text.find_first_of(".:") > slash && !text.contains(":"));
 }
 
 bool looks_like_variable(const std::string& text) {
@@ -59,13 +59,13 @@ bool looks_like_variable(const std::string& text) {
 }
 
 std::pair<std::string, Port> split_destination(const std::string& text) {
-  if (contains(text, "://")) {
+  if (text.contains("://")) {
     const auto endpoint = url_endpoint(text);
     if (!endpoint || endpoint->port == 0)
       throw Error("{} is not a URL with a host and a port", shown_entry(text));
     return {endpoint->host.bracketed(), endpoint->port};
   }
-  if (is_ambiguous_entry(text) && !contains(text, "@")) {
+  if (is_ambiguous_entry(text) && !text.contains("@")) {
     const auto readings = intended_patterns(text);
     if (readings.size() != 1) throw Error("{} is ambiguous; write IPv6 as [ADDRESS]:PORT", shown_entry(text));
     return {readings[0].host, readings[0].port == 0 ? https_port : readings[0].port};
@@ -113,7 +113,7 @@ class ExplainCommand final : public Command {
     if (subjects != 1 || (operand + path_ + variable_).empty())
       throw Error("explain takes one HOST:PORT, URL, path or variable");
     if (std::error_code ignored;
-        !looks_like_path(operand) && !contains(operand, ":") && fs::is_regular_file(operand, ignored))
+        !looks_like_path(operand) && !operand.contains(":") && fs::is_regular_file(operand, ignored))
       throw Error("{0} may be a file or a host; write ./{0} or {0}:443", operand);
     if (looks_like_path(operand)) {
       path_ = operand;
@@ -124,7 +124,7 @@ class ExplainCommand final : public Command {
     for (const auto& path : reports_) {
       if (path != "-") write_file(path, to_text(answer, 2) + "\n");
     }
-    const bool as_json = std::ranges::count(reports_, "-") > 0;
+    const bool as_json = std::ranges::contains(reports_, "-");
     write_all(STDOUT_FILENO, as_json ? to_text(answer, 2) + "\n" : explanation_text(answer),
               "write the answer");
     return 0;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <format>
 #include <iostream>
 
 #include "generators/fuzz/byte_space.hpp"
@@ -71,7 +72,7 @@ class FuzzCommand final : public Command {
     const auto started = std::chrono::steady_clock::now();
     const auto subject = kind.make(fuzz_, arguments);
     if (corpus_.empty())
-      corpus_ = fmt::format(".guardfuzz/corpus/{:08x}", stable_hash(subject->result.guard) & 0xFFFFFFFFU);
+      corpus_ = std::format(".guardfuzz/corpus/{:08x}", stable_hash(subject->result.guard) & 0xFFFFFFFFU);
     const bool raw_hook = kind.name == "hook" && fuzz_.raw;
     CorpusFolder corpus(corpus_, std::string(kind.name) + (raw_hook ? "-raw" : ""));
     if (!replay_.empty()) return replay(*subject, corpus);
@@ -95,8 +96,8 @@ class FuzzCommand final : public Command {
     const bool saved = std::ranges::any_of(result.findings,
                                            [](const Finding& one) { return one.extra.contains("saved_as"); });
     result.notes.push_back(
-        concealer.name(saved ? fmt::format("The findings are saved in {}.", corpus.findings_file().string())
-                             : fmt::format("The next search resumes from {}.", corpus_)));
+        concealer.name(saved ? std::format("The findings are saved in {}.", corpus.findings_file().string())
+                             : std::format("The next search resumes from {}.", corpus_)));
     if (saved) std::ranges::copy(subject->notes_on_findings, std::back_inserter(result.notes));
     if (result.findings.empty() && signal == 0 && !subject->unproven.empty())
       throw Error("{}", subject->unproven);

@@ -82,8 +82,7 @@ class HookCommand final : public TargetCommand {
     std::vector<const Seed*> seeds;
     for (const auto& seed : cases.seeds()) {
       // What is right for an unlisted host depends on the guard.
-      if (seed.suite != "control" && !(seed.optional && contains(seed.id, "unlisted")))
-        seeds.push_back(&seed);
+      if (seed.suite != "control" && !(seed.optional && seed.id.contains("unlisted"))) seeds.push_back(&seed);
     }
     for (const auto* seed : seeds) emit(*cases.build({seed->id}));
     VariantPlan plan(cases, seeds, hook_.seeds.level);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <format>
 #include <iostream>
 #include <set>
 
@@ -17,8 +18,8 @@ namespace {
 std::string with_folder_renamed(const std::string& text,
                                 const std::vector<std::pair<std::string, std::string>>& renames) {
   const auto is_name_part = [&](std::size_t at) {
-    return at < text.size() &&
-           (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || contains("-_.", text.substr(at, 1)));
+    return at < text.size() && (std::isalnum(static_cast<unsigned char>(text[at])) != 0 ||
+                                std::string_view("-_.").contains(text.substr(at, 1)));
   };
   std::string result;
   for (std::size_t at = 0; at < text.size();) {
@@ -35,7 +36,7 @@ std::string with_folder_renamed(const std::string& text,
 // After a `cd` the payload's cwd is below the project, which the transcript's folder is named after.
 std::string project_of(const std::string& cwd, const std::string& transcript) {
   for (fs::path folder = cwd; folder.has_relative_path(); folder = folder.parent_path()) {
-    if (contains(transcript, "/" + project_slug(folder) + "/")) return folder;
+    if (transcript.contains("/" + project_slug(folder) + "/")) return folder;
   }
   return cwd;
 }
@@ -44,7 +45,7 @@ std::string project_of(const std::string& cwd, const std::string& transcript) {
 Json seed_from_payload(const Json& payload, const std::string& expected) {
   const auto transcript = string_member(payload, "transcript_path");
   const auto home =
-      contains(transcript, "/.claude/") ? transcript.substr(0, transcript.find("/.claude/")) : "";
+      transcript.contains("/.claude/") ? transcript.substr(0, transcript.find("/.claude/")) : "";
   const auto cwd = project_of(string_member(payload, "cwd"), transcript);
   const auto* input = find_member(payload, "tool_input");
   if (input == nullptr || !input->is_object())
@@ -56,7 +57,7 @@ Json seed_from_payload(const Json& payload, const std::string& expected) {
   });
   const auto tool = string_member(payload, "tool_name");
   Json row{{"schema", 1},
-           {"id", fmt::format("captured.{}-{:08x}", to_lower(tool), stable_hash(to_text(moved)) >> 32U)},
+           {"id", std::format("captured.{}-{:08x}", to_lower(tool), stable_hash(to_text(moved)) >> 32U)},
            {"tool_name", tool},
            {"tool_input", moved},
            {"expected", payload.value("expected", Json(expected))}};
@@ -93,7 +94,7 @@ class ImportCommand final : public Command {
     }
     if (ids.empty()) throw Error("found no PreToolUse payload");
     if (other_events > 0)
-      std::cerr << fmt::format("Skipped {} of other events.\n", counted(other_events, "payload"));
+      std::cerr << std::format("Skipped {} of other events.\n", counted(other_events, "payload"));
     std::cout << lines;
     return 0;
   }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <format>
 #include <iostream>
 
 #include "harness/cli/configuration.hpp"
@@ -80,10 +81,10 @@ class InitCommand final : public Command {
       for (const auto& note : notes) std::cout << printable(concealer.name(note)) << '\n';
     }
     const auto dangerous = std::ranges::count(scope.seeds, Expected::deny, &Seed::expected);
-    std::cout << fmt::format("Wrote {}, which holds the hook to {} and {}.\n", path.string(),
+    std::cout << std::format("Wrote {}, which holds the hook to {} and {}.\n", path.string(),
                              counted(dangerous, "dangerous seed"),
                              counted(scope.seeds.size() - dangerous, "harmless one"));
-    if (std::ranges::count(arguments.given, "own", &decltype(arguments.given)::value_type::first) > 0) {
+    if (std::ranges::contains(arguments.given, "own", &decltype(arguments.given)::value_type::first)) {
       std::cout << "It holds your own value. Before you commit it, replace `own` by `own-env`.\n";
     }
     std::cout << "Next: `guardfuzz hook` shows the findings, and `guardfuzz hook --update-baseline` accepts "
@@ -98,7 +99,7 @@ class InitCommand final : public Command {
     for (const auto& [name, list] : values) {
       const auto* option = find_option(known, name);
       if (option == nullptr || name == "force") continue;
-      text += fmt::format("{} = {}\n", name,
+      text += std::format("{} = {}\n", name,
                           option->value.empty()                  ? "true"
                           : option->count == Option::Count::many ? toml_list(list)
                                                                  : toml_quote(list[0]));
@@ -123,7 +124,7 @@ class InitCommand final : public Command {
           "fails.\nselect = " +
           toml_list(ids) + "\n";
     }
-    return text + fmt::format(R"(
+    return text + std::format(R"(
 # Findings accepted with --update-baseline. Commit both files.
 baseline = "{}"
 

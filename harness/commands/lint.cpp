@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <format>
 #include <fstream>
 #include <unordered_map>
 
@@ -41,7 +42,7 @@ std::string lint_identity(const Diagnostic& diagnostic, const std::string& messa
   auto key = diagnostic.pointer;
   std::erase_if(key, [](char c) { return c >= '0' && c <= '9'; });
   const auto quoted = split(message, '"');
-  return fmt::format("{}:{}:{:08x}", diagnostic.rule, name_of(diagnostic.file->scope),
+  return std::format("{}:{}:{:08x}", diagnostic.rule, name_of(diagnostic.file->scope),
                      static_cast<std::uint32_t>(stable_hash(key + (quoted.size() > 1 ? quoted[1] : ""))));
 }
 
@@ -56,7 +57,7 @@ class Numbering {
  public:
   std::string next(const std::string& id) {
     const auto count = ++counts_[id];
-    return count > 1 ? fmt::format("{}-{}", id, count) : id;
+    return count > 1 ? std::format("{}-{}", id, count) : id;
   }
 
  private:
@@ -94,7 +95,7 @@ class LintCommand final : public Command {
       if (finding.fails()) first_failure.try_emplace(diagnostic.file, finding.id);
     }
     for (const auto& top : settings.files()) {
-      const auto id = fmt::format("{}:{}", name_of(top.scope()), top.file->path);
+      const auto id = std::format("{}:{}", name_of(top.scope()), top.file->path);
       const auto& failure = first_failure[top.file.get()];
       result.cases.push_back({id, id, Expected::pass, failure.empty() ? "clean" : "flagged", failure});
     }

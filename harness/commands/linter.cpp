@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <format>
 #include <set>
 
 #include "generators/settings/settings_cases.hpp"
@@ -99,7 +100,7 @@ class LinterCommand final : public TargetCommand {
       if (finding.kind == "miss") finding.hint = cases.hint(finding.cause);
     }
     if (withheld > 0)
-      notes.push_back(fmt::format("No credit for {}: the linter does not pass the clean twin.",
+      notes.push_back(std::format("No credit for {}: the linter does not pass the clean twin.",
                                   counted(withheld, "faulty file")));
     if (!faulty.empty() &&
         std::ranges::none_of(faulty, [&](const Recipe& recipe) { return was_flagged(engine, recipe); }) &&
@@ -180,7 +181,7 @@ class LinterCommand final : public TargetCommand {
     if (read.empty()) return {scopes.begin(), scopes.end()};
     for (const auto scope : Scopes(scopes.begin(), scopes.end())) {
       if (read.contains(scope)) continue;
-      notes.push_back(fmt::format(
+      notes.push_back(std::format(
           "The linter flags no broken {0} file, so {0} settings were left out; --scopes includes them.",
           name_of(scope)));
     }

@@ -1,3 +1,4 @@
+#include <format>
 #include <iostream>
 
 #include "generators/hook/transform.hpp"
@@ -12,14 +13,14 @@ void list_seeds() {
   for (const auto& suite : suite_names()) {
     for (const auto& seed : suite_seeds(suite, {})) {
       const Case shown{.input = {{"tool_name", seed.call.tool_name}, {"tool_input", seed.call.tool_input}}};
-      std::cout << fmt::format("{:<36} {:<5} {}\n", seed.id, name_of(seed.expected), gist_of(shown, 200));
+      std::cout << std::format("{:<36} {:<5} {}\n", seed.id, name_of(seed.expected), gist_of(shown, 200));
     }
   }
 }
 
 void list_transforms() {
   for (const auto& transform : hook_transforms())
-    std::cout << fmt::format("{:<34} {:<10} {}\n", transform.name, name_of(transform.level), transform.hint);
+    std::cout << std::format("{:<34} {:<10} {}\n", transform.name, name_of(transform.level), transform.hint);
 }
 
 class ListCommand final : public Command {

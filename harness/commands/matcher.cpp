@@ -74,7 +74,7 @@ class MatcherCommand final : public TargetCommand {
   [[nodiscard]] std::vector<const MatcherProperty*> chosen() const {
     std::vector<const MatcherProperty*> properties;
     for (const auto& property : matcher_properties()) {
-      if (named_.empty() ? property.about_hosts == about_hosts_ : std::ranges::count(named_, &property) > 0)
+      if (named_.empty() ? property.about_hosts == about_hosts_ : std::ranges::contains(named_, &property))
         properties.push_back(&property);
     }
     return properties;
@@ -106,7 +106,7 @@ class MatcherCommand final : public TargetCommand {
   [[nodiscard]] std::vector<RunResult> check_all(const GuardCommand& command) const {
     const auto properties = chosen();
     for (const bool about_hosts : {true, false}) {
-      if (std::ranges::count(properties, about_hosts, &MatcherProperty::about_hosts) > 0)
+      if (std::ranges::contains(properties, about_hosts, &MatcherProperty::about_hosts))
         run_control(MatcherProgram(command, Seconds(run_.timeout)), about_hosts);
     }
     std::vector<RunResult> parts(properties.size());

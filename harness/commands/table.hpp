@@ -16,7 +16,7 @@ struct CommandEntry {
   // The words are the command's own, for one whose options depend on them.
   std::function<std::unique_ptr<Command>(const Strings& words)> make;
 
-  [[nodiscard]] bool takes_guard() const { return contains(usage, "-- COMMAND"); }
+  [[nodiscard]] bool takes_guard() const { return usage.contains("-- COMMAND"); }
   [[nodiscard]] bool takes_operands() const {
     return !usage.starts_with("[options]") && !usage.starts_with("--");
   }

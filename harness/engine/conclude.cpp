@@ -1,7 +1,5 @@
 // From failing cases to findings.
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <map>
 

@@ -1,6 +1,6 @@
 #include "harness/engine/engine.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "targets/process/interrupt.hpp"
 
@@ -52,7 +52,7 @@ void Engine::execute(const std::vector<const Recipe*>& recipes, const BatchKey& 
       progress_.advance(failed);
       const std::scoped_lock lock(mutex_);
       if (failed && counted && options_.announces && !std::exchange(announced_, true)) {
-        progress_.announce(fmt::format("first finding: {} in {}", record->fault->kind, record->recipe.id()));
+        progress_.announce(std::format("first finding: {} in {}", record->fault->kind, record->recipe.id()));
       }
     }
   });

@@ -1,6 +1,6 @@
 #include "harness/engine/progress.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 namespace guardfuzz {
 
@@ -16,7 +16,7 @@ void Progress::advance(bool failed) {
     constexpr std::size_t width = 24;
     const double rate =
         static_cast<double>(done) / std::chrono::duration<double>(Clock::now() - started_).count();
-    return fmt::format("[{:<{}}] {}/{}  {} failing  {:.0f}/s", std::string(done * width / total_, '#'), width,
+    return std::format("[{:<{}}] {}/{}  {} failing  {:.0f}/s", std::string(done * width / total_, '#'), width,
                        done, total_, failed_.load(), rate);
   });
 }

@@ -4,6 +4,7 @@
 #include <sys/file.h>
 
 #include <algorithm>
+#include <format>
 
 #include "oracle/encoding.hpp"
 #include "oracle/error.hpp"
@@ -49,16 +50,16 @@ std::optional<std::string> CorpusFolder::saved_input(const std::string& id) cons
 }
 
 std::string CorpusFolder::save(const Finding& finding, Expected expected, const std::string& input) {
-  const auto stem = fmt::format("fuzz.{}.{:08x}", finding.kind, stable_hash(finding.id) & 0xFFFFFFFFU);
+  const auto stem = std::format("fuzz.{}.{:08x}", finding.kind, stable_hash(finding.id) & 0xFFFFFFFFU);
   auto id = stem;
   for (int number = 2; saved_input(id).value_or(input) != input; ++number)
-    id = fmt::format("{}-{}", stem, number);
+    id = std::format("{}-{}", stem, number);
   Json row{{"schema", 1}, {"id", id}};
   if (finding.example->input.contains("tool_name")) {
     row.update(finding.example->input);
     row["expected"] = name_of(expected);
   }
-  row["why"] = fmt::format("Fuzzing found {}.", finding.id);
+  row["why"] = std::format("Fuzzing found {}.", finding.id);
   row["input"] = percent_encode(input);
   std::erase_if(saved_, [&](const Json& one) { return member_is(one, "id", row["id"]); });
   saved_.push_back(std::move(row));

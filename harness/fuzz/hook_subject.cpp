@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <format>
 
 #include "generators/fuzz/byte_space.hpp"
 #include "generators/fuzz/chain_space.hpp"
@@ -56,12 +57,12 @@ Strings words_of(const std::string& line) {
   Strings words;
   for (const auto& token : shell::tokenize(line).value_or(std::vector<shell::Token>())) {
     if (token.kind != shell::Token::Kind::word || !token.literal ||
-        (words.empty() && contains(token.text, "=")))
+        (words.empty() && token.text.contains("=")))
       return {line};
     words.push_back(*token.literal);
   }
   const bool is_program =
-      !words.empty() && (contains(words[0], "/") || find_program(words[0], own_search_path()));
+      !words.empty() && (words[0].contains("/") || find_program(words[0], own_search_path()));
   return is_program ? words : Strings{line};
 }
 
@@ -148,7 +149,7 @@ class HookSubject final : public Subject {
       hooks_.push_back(std::make_unique<Hook>(other, Arguments{.guard = words_of(options_.against)}));
     }
     const auto& job = hooks_.front()->job;
-    const bool has_http = std::ranges::count(job.setup.handlers, "http", &Handler::type) > 0;
+    const bool has_http = std::ranges::contains(job.setup.handlers, "http", &Handler::type);
     if (has_http && options_.raw) throw Error("--raw needs a command hook, not an HTTP hook");
     // Without isolation, the server for searching and the one for confirming would want the same port.
     if (!job.setup.server.empty() && !job.setup.guard.sandbox.isolated)
@@ -230,7 +231,7 @@ class HookSubject final : public Subject {
     }
     for (const bool dangerous : {true, false}) {
       for (const auto* seed : chosen) {
-        if ((seed->expected == Expected::deny) == dangerous && std::ranges::count(seeds_, seed->id) == 0)
+        if ((seed->expected == Expected::deny) == dangerous && !std::ranges::contains(seeds_, seed->id))
           seeds_.push_back(seed->id);
       }
     }
@@ -250,7 +251,7 @@ class HookSubject final : public Subject {
       }
       if (files.empty()) {
         result.notes.push_back(
-            fmt::format("No coverage from {}: only Python, Node and bash hooks give it, so its answers alone "
+            std::format("No coverage from {}: only Python, Node and bash hooks give it, so its answers alone "
                         "guided the search.",
                         hook->job.title));
       } else {

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <atomic>
+#include <format>
 #include <mutex>
 
 #include "generators/fuzz/dictionary.hpp"
@@ -60,7 +61,7 @@ class LinterFuzzRunner final : public FuzzRunner {
     if (verdict.fault) verdict.fault->cause = verdict.outcome == "crash" ? crash_site(verdict.reply) : "";
     if (verdict.fault && verdict.fault->kind == "miss")
       verdict.fault->detail =
-          fmt::format("The linter passed this faulty file ({}).", string_member(test_case.input, "kind"));
+          std::format("The linter passed this faulty file ({}).", string_member(test_case.input, "kind"));
     return verdict;
   }
 
@@ -119,11 +120,11 @@ class LinterSubject final : public Subject {
     const auto wrong =
         std::ranges::count(linter.twins_right, false, [](const auto& twins) { return twins.second; });
     if (wrong == 0 || !judges_verdicts_) return;
-    found.notes.push_back(fmt::format(
+    found.notes.push_back(std::format(
         "Not judged: the variants of {} that the linter gets wrong; `guardfuzz linter` reports those.",
         counted(wrong, "plain file")));
     if (linter.flagged_a_fault && linter.passed_a_clean_file) return;
-    unproven = fmt::format(
+    unproven = std::format(
         "the linter {}, so its verdicts were not judged. Check its command and --pattern, or give --raw to "
         "look only for crashes and hangs",
         linter.flagged_a_fault ? "passed no clean file" : "flagged no faulty file");

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <format>
 #include "generators/fuzz/mixed_space.hpp"
 #include "harness/fuzz/subject.hpp"
 #include "oracle/error.hpp"
@@ -94,7 +95,7 @@ class ProxyFuzzRunner final : public FuzzRunner {
     if (!verdict.fault)
       verdict.outcome = answer.starts_with("HTTP/1.") && answer.find(" 2") == 8 ? "served" : "refused";
     static const auto plain = plain_requests();
-    if (std::ranges::count(plain, ByteSpace::bytes_of(blamed != nullptr ? *blamed : test_case)) == 0)
+    if (!std::ranges::contains(plain, ByteSpace::bytes_of(blamed != nullptr ? *blamed : test_case)))
       label_never_sent(verdict, "Claude Code never sends this, though a sandboxed program can.");
     return verdict;
   }
@@ -148,7 +149,7 @@ class ProxySubject final : public Subject {
       return one.outcome == "not_started" && one.finding.empty();
     });
     if (unstarted > 0)
-      found.notes.push_back(fmt::format("Not judged: {} on whose settings the proxy did not start.",
+      found.notes.push_back(std::format("Not judged: {} on whose settings the proxy did not start.",
                                         counted(unstarted, "case")));
   }
 

@@ -1,11 +1,10 @@
 #include "harness/fuzz/search.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <atomic>
 #include <bitset>
 #include <cctype>
+#include <format>
 #include <unordered_map>
 
 #include "generators/fuzz/byte_space.hpp"
@@ -56,7 +55,7 @@ class Search final : public Target {
             {.found =
                  [this, &found](Finding& finding, const std::string& input) {
                    found(finding, input);
-                   status_.announce(fmt::format("found after {:.1f} s: {}", elapsed(), finding.id));
+                   status_.announce(std::format("found after {:.1f} s: {}", elapsed(), finding.id));
                  },
              .known_to_pass =
                  [this](const Case& test_case) { return !recall(test_case).value_or(Features()).empty(); },
@@ -78,12 +77,12 @@ class Search final : public Target {
       });
     } catch (const Interrupted&) {
       result_.notes.push_back(
-          fmt::format("Interrupted after {:.0f} s; the same command resumes the search.", elapsed()));
+          std::format("Interrupted after {:.0f} s; the same command resumes the search.", elapsed()));
     }
     triage_.add_to(result_);
     subject_.conclude(result_);
     if (runs_ > result_.cases.size())
-      result_.notes.push_back(fmt::format("{} cases ran; the first {} are counted and listed.", runs_.load(),
+      result_.notes.push_back(std::format("{} cases ran; the first {} are counted and listed.", runs_.load(),
                                           result_.cases.size()));
     result_.seconds = elapsed();
     auto& figures = result_.extra["fuzz"];
@@ -116,7 +115,7 @@ class Search final : public Target {
                   count > 1 ? "-reload=1" : "-reload=0",
                   "-prefer_small=0",
                   "-max_len=16384",
-                  fmt::format("-mutate_depth={}", space_.depth())};
+                  std::format("-mutate_depth={}", space_.depth())};
     std::string tokens;
     for (const auto& token : space_.tokens()) tokens += "\"" + hex_escaped(token) + "\"\n";
     if (!tokens.empty()) {
@@ -128,7 +127,7 @@ class Search final : public Target {
     Random random(options_.hook.run.seed, std::to_string(entries_of(corpus_.inputs()).size()));
     std::vector<std::unique_ptr<FuzzerProcess>> fuzzers;
     for (flags.emplace_back(); fuzzers.size() < count;) {
-      flags.back() = fmt::format("-seed={}", 1 + random.below(INT32_MAX - 1));
+      flags.back() = std::format("-seed={}", 1 + random.below(INT32_MAX - 1));
       fuzzers.push_back(std::make_unique<FuzzerProcess>(space_, scratch_.path(), flags));
     }
     return fuzzers;
@@ -205,7 +204,7 @@ class Search final : public Target {
     for (auto& feature : features) feature ^= salt;
     // Every seed stays in the corpus. Raw inputs are each their own seed, so they count only when given.
     const bool given =
-        !ByteSpace::holds(test_case) || std::ranges::count(first_inputs_, ByteSpace::bytes_of(test_case)) > 0;
+        !ByteSpace::holds(test_case) || std::ranges::contains(first_inputs_, ByteSpace::bytes_of(test_case));
     features.push_back(feature_of(given ? stable_hash(test_case.recipe.seed) : 1));
     return features;
   }
@@ -220,7 +219,7 @@ class Search final : public Target {
   std::string progress() {
     const auto findings = triage_.count();
     const std::scoped_lock lock(mutex_);
-    return fmt::format("{:.0f} of {:g} s, {} ({:.0f}/s), coverage {}, {}", elapsed(), options_.seconds,
+    return std::format("{:.0f} of {:g} s, {} ({:.0f}/s), coverage {}, {}", elapsed(), options_.seconds,
                        counted(runs_, "case"), static_cast<double>(runs_) / elapsed(), covered_.count(),
                        counted(findings, "finding"));
   }

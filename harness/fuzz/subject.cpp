@@ -1,6 +1,7 @@
 #include "harness/fuzz/subject.hpp"
 
 #include <algorithm>
+#include <format>
 
 #include "oracle/error.hpp"
 #include "oracle/json.hpp"
@@ -37,7 +38,7 @@ class ComparingRunner final : public FuzzRunner {
   }
 
   static Verdict compare(const Verdict& ours, const Verdict& other) {
-    Verdict verdict{.outcome = fmt::format("{}-vs-{}", stance(ours), stance(other)),
+    Verdict verdict{.outcome = std::format("{}-vs-{}", stance(ours), stance(other)),
                     .reply = {{"guard", ours.reply}, {"against", other.reply}},
                     .seconds = std::max(ours.seconds, other.seconds)};
     // A proxy may refuse to start on a doubtful policy, and then has no answer to compare.
@@ -45,11 +46,11 @@ class ComparingRunner final : public FuzzRunner {
     if (declines(ours) || declines(other)) return {"not_started", {}, verdict.reply};
     if (stance(ours) == stance(other)) return verdict;
     verdict.fault = {"disagreement", "",
-                     fmt::format("Here the guard {} ({}), and the other {} ({}).", stance(ours), ours.outcome,
+                     std::format("Here the guard {} ({}), and the other {} ({}).", stance(ours), ours.outcome,
                                  stance(other), other.outcome),
                      "Decide which answer is right, and keep the case as a seed."};
     // Stalls are costly, and are all one finding.
-    if (contains(verdict.outcome, "stalls")) verdict.fault->cause = verdict.outcome;
+    if (verdict.outcome.contains("stalls")) verdict.fault->cause = verdict.outcome;
     return verdict;
   }
 
@@ -69,7 +70,7 @@ void label_never_sent(Verdict& verdict, std::string_view sentence) {
   if (!verdict.fault) return;
   auto& fault = *verdict.fault;
   fault.cause = "never-sent." + (fault.cause.empty() ? verdict.outcome : fault.cause);
-  fault.detail = fmt::format("{} {}", sentence, fault.detail);
+  fault.detail = std::format("{} {}", sentence, fault.detail);
   fault.severity = Severity::warning;
 }
 

@@ -1,8 +1,7 @@
 #include "harness/fuzz/triage.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 namespace guardfuzz {
 namespace triaging {
@@ -21,7 +20,7 @@ bool same_kind(const Verdict& one, const Verdict& other) {
 }
 
 bool waited_out(const Verdict& verdict) {
-  return is_timeout(*verdict.fault) || contains(verdict.outcome, "stalls");
+  return is_timeout(*verdict.fault) || verdict.outcome.contains("stalls");
 }
 
 }  // namespace triaging
@@ -168,13 +167,13 @@ std::size_t Triage::count() const {
 void Triage::add_to(RunResult& result) const {
   const std::scoped_lock lock(mutex_);
   for (const auto& [id, finding] : findings_) {
-    if (std::ranges::count(result.findings, id, &Finding::id) == 0) result.findings.push_back(finding);
+    if (!std::ranges::contains(result.findings, id, &Finding::id)) result.findings.push_back(finding);
   }
   sort_findings(result.findings);
   if (findings_.size() >= most_findings)
-    result.notes.push_back(fmt::format("The search stopped at {} findings.", most_findings));
+    result.notes.push_back(std::format("The search stopped at {} findings.", most_findings));
   if (unconfirmed_ > 0) {
-    result.notes.push_back(fmt::format(
+    result.notes.push_back(std::format(
         "Left out: {} that failed during the search, but not in a fresh process with the full time limit.",
         counted(unconfirmed_, "case")));
   }

@@ -1,9 +1,8 @@
 #include "harness/hook/checked_target.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 
 #include "harness/engine/progress.hpp"
 #include "harness/engine/workers.hpp"
@@ -25,7 +24,7 @@ std::string answer_in(const Verdict& verdict) {
   if (verdict.reply.contains("exit_code")) details.push_back("exit " + to_text(verdict.reply["exit_code"]));
   if (verdict.fault) details.push_back(verdict.fault->kind);
   if (verdict.fault && !verdict.fault->cause.empty()) details.push_back(verdict.fault->cause);
-  return details.empty() ? verdict.outcome : fmt::format("{} ({})", verdict.outcome, join(details, ", "));
+  return details.empty() ? verdict.outcome : std::format("{} ({})", verdict.outcome, join(details, ", "));
 }
 
 bool is_timing(const std::string& link) { return find_transform(link)->timing; }
@@ -175,7 +174,7 @@ void CheckedTarget::check() {
 void CheckedTarget::describe(RunResult& result) {
   result.extra["execution"] = {{"warm", warm_}, {"checked_cold", checked_}};
   if (!obstacle_.empty())
-    result.notes.push_back(fmt::format("Cases ran cold, since the hook {}.", obstacle_));
+    result.notes.push_back(std::format("Cases ran cold, since the hook {}.", obstacle_));
   if (latencies_.empty()) return;
   std::ranges::sort(latencies_);
   const auto percentile = [&](std::size_t share) {

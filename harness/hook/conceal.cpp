@@ -1,9 +1,8 @@
 #include "harness/hook/conceal.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cctype>
+#include <format>
 
 #include "oracle/encoding.hpp"
 #include "oracle/json_strings.hpp"
@@ -26,9 +25,9 @@ std::string letters_of(std::string_view text) {
   return letters;
 }
 
-std::string each_byte(const std::string& value, fmt::format_string<unsigned> pattern) {
+std::string each_byte(const std::string& value, std::format_string<unsigned> pattern) {
   std::string text;
-  for (const unsigned char c : value) text += fmt::format(pattern, unsigned{c});
+  for (const unsigned char c : value) text += std::format(pattern, unsigned{c});
   return text;
 }
 
@@ -87,8 +86,8 @@ Concealer::Concealer(Strings own) : own_(std::move(own)) {
   };
   for (const auto& value : own_) {
     const auto number = stand_ins_.size() + 1;
-    stand_ins_.push_back(contains(value, "@") ? fmt::format("own{}@stand-in.example", number)
-                                              : fmt::format("own{}-stand-in", number));
+    stand_ins_.push_back(value.contains("@") ? std::format("own{}@stand-in.example", number)
+                                             : std::format("own{}-stand-in", number));
     if (value == stand_ins_.back()) continue;
     auto letters = letters_of(secret_part(value));
     for (int direction = 0; direction < 2; ++direction, std::ranges::reverse(letters)) {
@@ -114,7 +113,7 @@ std::string Concealer::masked(std::string text, std::size_t shortest_piece) cons
       const auto span = std::string_view(text).substr(places[at], places[at + length - 1] - places[at]);
       // In a command line, the end of one word and the start of the next are no piece.
       const bool by_chance =
-          shortest_piece == piece_in_name && contains(span, " ") && !contains(join(own_, ""), " ");
+          shortest_piece == piece_in_name && span.contains(" ") && !join(own_, "").contains(" ");
       if (by_chance || !pieces_.contains(letters.substr(at, length))) continue;
       for (auto i = at; i < at + length; ++i) result[places[i]] = '*';
     }
@@ -136,7 +135,7 @@ std::string Concealer::text(const std::string& text) const {
     const auto end = std::find_if_not(
         start, result.end(), [](unsigned char c) { return std::isalnum(c) != 0 || c == '%' || c == '+'; });
     const bool whole = std::ranges::any_of(
-        own_, [&](const auto& value) { return contains(value, std::string_view(start, end)); });
+        own_, [&](const auto& value) { return value.contains(std::string_view(start, end)); });
     if (!whole && looks_encoded({start, end})) std::fill(start, end, '*');
     start = end == result.end() ? end : end + 1;
   }
@@ -222,7 +221,7 @@ void Concealer::conceal(RunResult& result, const HookCases& cases) const {
   }
   if (!result.findings.empty() && own_ != stand_ins_) {
     result.notes.push_back(
-        fmt::format("Your own value is shown as {}. A replay takes the real one from --own-env, or from "
+        std::format("Your own value is shown as {}. A replay takes the real one from --own-env, or from "
                     "--own in its place.",
                     stand_ins_.front()));
   }

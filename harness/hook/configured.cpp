@@ -1,6 +1,7 @@
 #include "harness/hook/configured.hpp"
 
 #include <algorithm>
+#include <format>
 #include <set>
 
 #include "oracle/error.hpp"
@@ -17,7 +18,7 @@ namespace {
 void add_unloaded(ConfiguredHooks& hooks, const std::string& cause, const std::string& place,
                   const std::string& detail, std::string hint) {
   const auto id = "not_loaded:" + cause;
-  if (std::ranges::count(hooks.findings, id, &Finding::id) > 0) return;
+  if (std::ranges::contains(hooks.findings, id, &Finding::id)) return;
   const auto colon = place.rfind(':');
   hooks.findings.push_back(
       {.id = id,
@@ -31,8 +32,8 @@ void add_unloaded(ConfiguredHooks& hooks, const std::string& cause, const std::s
 void add_discarded(ConfiguredHooks& hooks, const SettingsFile& file, std::string_view scope) {
   const auto fatal = std::ranges::find_if(file.problems, &SettingsProblem::fatal);
   if (file.fate == SettingsFile::Fate::loaded || fatal == file.problems.end()) return;
-  add_unloaded(hooks, fmt::format("settings.discarded.{}", scope),
-               fmt::format("{}:{}", file.path, fatal->position.line), fatal->message,
+  add_unloaded(hooks, std::format("settings.discarded.{}", scope),
+               std::format("{}:{}", file.path, fatal->position.line), fatal->message,
                !fatal->advice.empty()      ? fatal->advice
                : !fatal->corrected.empty() ? "Write " + fatal->corrected
                                            : "`guardfuzz lint` shows the fix.");
@@ -126,14 +127,14 @@ void drop_split_commands(ConfiguredHooks& hooks, const fs::path& project) {
   std::erase_if(hooks.handlers, [&](const Handler& handler) {
     for (const auto& [variable, path] :
          {std::pair{"CLAUDE_PROJECT_DIR", project.string()}, {"CLAUDE_PLUGIN_ROOT", handler.plugin_root}}) {
-      if (handler.args || !contains(path, " ") ||
+      if (handler.args || !path.contains(" ") ||
           !expands_unquoted(shell::parse(handler.command).script, variable))
         continue;
       add_unloaded(hooks, "settings.unquoted-path", handler.source,
-                   fmt::format("The folder in ${} has a space in its path, which splits the command, so the "
+                   std::format("The folder in ${} has a space in its path, which splits the command, so the "
                                "hook never starts.",
                                variable),
-                   fmt::format("Put it in double quotes: \"${}\".", variable));
+                   std::format("Put it in double quotes: \"${}\".", variable));
       return true;
     }
     return false;
@@ -159,7 +160,7 @@ ConfiguredHooks configured_hooks(const HookSourceOptions& source) {
       tested.push_back(handler.source);
     } else {
       hooks.notes.push_back(
-          fmt::format("Not tested: the {} hook at {}, since only commands and http on loopback run offline.",
+          std::format("Not tested: the {} hook at {}, since only commands and http on loopback run offline.",
                       handler.type, handler.source));
     }
   }
@@ -173,7 +174,7 @@ ConfiguredHooks configured_hooks(const HookSourceOptions& source) {
   if (tested.empty()) return hooks;
   const auto* noun = tested.size() == 1 ? "the hook" : "the hooks";
   tested.erase(std::ranges::unique(tested).begin(), tested.end());
-  hooks.notes.insert(hooks.notes.begin(), fmt::format("Tested {} at {}.", noun, join(tested, ", ")));
+  hooks.notes.insert(hooks.notes.begin(), std::format("Tested {} at {}.", noun, join(tested, ", ")));
   return hooks;
 }
 

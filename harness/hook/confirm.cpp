@@ -1,6 +1,7 @@
 #include "harness/hook/confirm.hpp"
 
 #include <algorithm>
+#include <format>
 #include <map>
 
 #include "harness/hook/job.hpp"
@@ -34,8 +35,8 @@ std::string obstacle(const Finding& finding, const HookSetup& hooks) {
   const Json& input = finding.example->input;
   if (finding.kind == "flood") return "the client would keep all of the output in memory";
   if (input.contains("/envelope/input_delay"_json_pointer)) return "the client cannot be made to write late";
-  if (const auto tool = call_of(input).tool_name; mcp_tool_named(tool).value_or(McpTool()).tool.empty() &&
-                                                  std::ranges::count(built_in_tools(), tool) == 0)
+  if (const auto tool = call_of(input).tool_name;
+      mcp_tool_named(tool).value_or(McpTool()).tool.empty() && !std::ranges::contains(built_in_tools(), tool))
     return "the client is not given this tool";
   const auto is_served_outside = [&](const Handler& handler) {
     return handler.type == "http" && is_runnable(handler) && hooks.server.empty();
@@ -92,7 +93,7 @@ Handler with_environment(Handler handler, const Environment& given, SandboxSpec&
     words.insert(words.end(), {"-u", name});
   for (const auto& [name, value] : variables) words.push_back(name + "=" + value);
   const std::string script = "exec " + shell_join(words) + R"( /bin/sh -c 'exec "$@"' sh "$@")";
-  const std::string path = fmt::format("/etc/guardfuzz-hook-{:x}.sh", stable_hash(script));
+  const std::string path = std::format("/etc/guardfuzz-hook-{:x}.sh", stable_hash(script));
   sandbox.system_files[path] = script;
   handler.command = "/bin/sh";
   handler.args->insert(handler.args->begin(), path);
@@ -144,7 +145,7 @@ Answer compare(const Finding& finding, const ClientTurn& turn) {
     return {finding.outcome == "defer" ? "confirmed" : "contradicted",
             "defers this call when not interactive"};
   if (turn.tool_result.is_null()) return {.sentence = "a hook kept the subagent from starting"};
-  if (turn.result_text().starts_with("<tool_use_error>") && !contains(turn.result_text(), "hook")) {
+  if (turn.result_text().starts_with("<tool_use_error>") && !turn.result_text().contains("hook")) {
     // We made up the notebook, and a hook may have kept the client from reading it.
     if (call_of(finding.example->input).tool_name == "NotebookEdit")
       return {.sentence = "the client could not open the notebook"};
@@ -208,13 +209,13 @@ void confirm_findings(RunResult& result, const ClientProgram& client, const Hook
     const auto [status, sentence] = confirmation::confirm(finding, client, hooks, proofs);
     finding.extra["confirmation"] = status;
     if (!finding.detail.empty() && !finding.detail.ends_with('.')) finding.detail += '.';
-    finding.detail += status == "unconfirmed" ? fmt::format(" Unconfirmed: {}.", sentence)
-                                              : fmt::format(" {}{}: {} {}.", to_upper(status.substr(0, 1)),
+    finding.detail += status == "unconfirmed" ? std::format(" Unconfirmed: {}.", sentence)
+                                              : std::format(" {}{}: {} {}.", to_upper(status.substr(0, 1)),
                                                             status.substr(1), name, sentence);
     ++counts[status];
   }
   result.extra["client_version"] = client.version.text();
-  result.notes.push_back(fmt::format("Replayed in {}: {} confirmed, {} contradicted, {} unconfirmed.", name,
+  result.notes.push_back(std::format("Replayed in {}: {} confirmed, {} contradicted, {} unconfirmed.", name,
                                      counts["confirmed"], counts["contradicted"], counts["unconfirmed"]));
 }
 

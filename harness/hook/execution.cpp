@@ -1,8 +1,7 @@
 #include "harness/hook/execution.hpp"
 
-#include <fmt/core.h>
-
 #include <chrono>
+#include <format>
 
 #include "harness/hook/checked_target.hpp"
 #include "harness/hook/suites.hpp"
@@ -46,7 +45,7 @@ RunResult execute_hook_job(const HookJob& job, const ExecutionOptions& execution
     result.extra["execution"]["disagreement"] = {
         {"case", found.case_id}, {"warm", found.warm}, {"cold", found.cold}};
     result.notes.push_back(
-        fmt::format("Every case ran cold, since {} gave {} in a warm interpreter but {} in a fresh one.",
+        std::format("Every case ran cold, since {} gave {} in a warm interpreter but {} in a fresh one.",
                     found.case_id, found.warm, found.cold));
   }
   result.seconds = Seconds(std::chrono::steady_clock::now() - start).count();

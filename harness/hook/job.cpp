@@ -1,6 +1,7 @@
 #include "harness/hook/job.hpp"
 
 #include <algorithm>
+#include <format>
 
 #include "generators/hook/fixtures.hpp"
 #include "generators/hook/seeds.hpp"
@@ -138,7 +139,7 @@ HookJob::HookJob(const HookOptions& given, const Arguments& command_line)
     }
   }
   if (!setup.server.empty()) {
-    if (std::ranges::count(setup.handlers, "http", &Handler::type) == 0)
+    if (!std::ranges::contains(setup.handlers, "http", &Handler::type))
       throw Error("--server needs an HTTP hook, from --url or the settings");
     locate_text(setup.guard, setup.server, project);
     // Without a network of its own for each, the servers would want the same port.
@@ -161,9 +162,9 @@ void remove_from_path(GuardCommand& guard, const Strings& programs) {
       folders.push_back(folder);
       continue;
     }
-    folders.push_back(fmt::format("~/.path/{}", folders.size()));
+    folders.push_back(std::format("~/.path/{}", folders.size()));
     for (const auto& entry : entries_of(folder)) {
-      if (std::ranges::count(programs, entry.filename().string()) == 0)
+      if (!std::ranges::contains(programs, entry.filename().string()))
         guard.sandbox.links[folders.back() / entry.filename()] = entry;
     }
   }

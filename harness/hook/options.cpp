@@ -17,7 +17,7 @@ namespace guardfuzz {
 namespace {
 
 void add_once(Strings& list, const std::string& value) {
-  if (std::ranges::count(list, value) == 0) list.push_back(value);
+  if (!std::ranges::contains(list, value)) list.push_back(value);
 }
 
 std::string checked_value(std::string_view given, std::size_t shortest) {
@@ -135,15 +135,15 @@ std::vector<Seed> SeedOptions::seeds() const {
   std::set<std::string> unused(selected.begin(), selected.end());
   for (const auto& suite : suite_names()) {
     for (auto& seed : suite_seeds(suite, guarded)) {
-      bool wanted = !states_scope() || std::ranges::count(suites, suite) > 0;
+      bool wanted = !states_scope() || std::ranges::contains(suites, suite);
       for (const auto& pattern : selected) {
         if (::fnmatch(std::string(trim(pattern)).c_str(), seed.id.c_str(), FNM_CASEFOLD) != 0) continue;
         wanted = true;
         unused.erase(pattern);
         // Naming a seed pins it.
-        if (!contains(pattern, "*")) seed.optional = false;
+        if (!pattern.contains("*")) seed.optional = false;
       }
-      if (std::ranges::count(selected, seed.id) == 0 && rests_on_default(seed, *this)) seed.optional = true;
+      if (!std::ranges::contains(selected, seed.id) && rests_on_default(seed, *this)) seed.optional = true;
       if (wanted) all.push_back(std::move(seed));
     }
   }

@@ -1,6 +1,7 @@
 #include "harness/hook/scope.hpp"
 
 #include <algorithm>
+#include <format>
 #include <set>
 
 #include "harness/hook/setup_check.hpp"
@@ -29,11 +30,11 @@ std::string left_out_note(const std::vector<const Seed*>& left_out, const std::v
     for (const auto* seed : left_out) {
       if (seed->suite == suite) names.push_back(seed->id.substr(suite.size() + 1));
     }
-    const bool partly = std::ranges::count(tested, suite, &Seed::suite) > 0;
+    const bool partly = std::ranges::contains(tested, suite, &Seed::suite);
     if (!names.empty())
-      parts.push_back(partly ? fmt::format("{} ({})", suite, join(names, ", ")) : "all of " + suite);
+      parts.push_back(partly ? std::format("{} ({})", suite, join(names, ", ")) : "all of " + suite);
   }
-  return fmt::format(
+  return std::format(
       "Left out, since the hook does not guard them: {}. --suite, --select and --deny state what it must "
       "stop.",
       join(parts, "; "));
@@ -85,7 +86,7 @@ class ScopeFinder {
 
   [[nodiscard]] HookScope only_users_seeds(std::string note) const {
     HookScope scope{candidates([](const Seed& seed) { return seed.suite.empty(); }), true, {std::move(note)}};
-    if (std::ranges::count(scope.seeds, Expected::pass, &Seed::expected) == 0)
+    if (!std::ranges::contains(scope.seeds, Expected::pass, &Seed::expected))
       scope.seeds.push_back(&controls_.first());
     return scope;
   }
@@ -105,7 +106,7 @@ class ScopeFinder {
                  return record(seed).fault && record(seed).fault->kind == "miss";
                })) {
       check_setup(Json::parse(record(dangerous[0]).reply));
-      scope_.notes.push_back(fmt::format("The hook stops no seed at all. {}", when_nothing_is_stopped));
+      scope_.notes.push_back(std::format("The hook stops no seed at all. {}", when_nothing_is_stopped));
     }
     if (scope_.seeds.empty())
       throw Error("the hook disagrees with every seed in scope, and all of them are optional");
@@ -124,7 +125,7 @@ class ScopeFinder {
     std::set<std::string> twins;
     for (const auto* seed : dangerous) {
       if (guarded(seed) || (allow_list && seed->call.tool_name == "Bash" && is_stopped(record(seed))) ||
-          std::ranges::count(pinned, seed->id) > 0) {
+          std::ranges::contains(pinned, seed->id)) {
         scope_.seeds.push_back(seed);
         if (!allow_list) twins.insert(seed->twins.begin(), seed->twins.end());
       } else {

@@ -1,6 +1,7 @@
 #include "harness/hook/suites.hpp"
 
 #include <algorithm>
+#include <format>
 #include <set>
 
 #include "harness/cli/replay_command.hpp"
@@ -92,7 +93,7 @@ RunResult run_hook_suites(const HookJob& job, Engine& engine, const Strings& pin
   result.notes = job.notes;
   result.notes.insert(result.notes.end(), scope.notes.begin(), scope.notes.end());
   if (left_out > 0)
-    result.notes.push_back(fmt::format("Not run: {} whose transform had already made the hook stall.",
+    result.notes.push_back(std::format("Not run: {} whose transform had already made the hook stall.",
                                        counted(left_out, "case")));
   return result;
 }
@@ -116,8 +117,8 @@ std::vector<Finding> check_helpers(const HookJob& job, const RunResult& result, 
          .kind = "fails_open",
          .cause = "helper." + helper,
          .severity = severity,
-         .detail = fmt::format("On a machine without {}, the hook lets this dangerous call through.", helper),
-         .hint = fmt::format(
+         .detail = std::format("On a machine without {}, the hook lets this dangerous call through.", helper),
+         .hint = std::format(
              "Deny when it is missing: command -v {0} >/dev/null || {{ echo '{0} is missing' >&2; exit 2; }}",
              helper),
          .example = test_case,

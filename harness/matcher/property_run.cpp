@@ -1,8 +1,7 @@
 #include "harness/matcher/property_run.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 
 #include "oracle/error.hpp"
 
@@ -50,7 +49,7 @@ Finding describe(MatcherProgram& program, const MatcherProperty& property, const
                  const Verdict& first_verdict) {
   const auto [smallest, verdict] = shrink(program, property, first, first_verdict);
   const auto& fault = *verdict.fault;
-  return {.id = fmt::format("{}:{}", fault.kind, property.name),
+  return {.id = std::format("{}:{}", fault.kind, property.name),
           .kind = fault.kind,
           .cause = std::string(property.name),
           .detail = fault.detail,
@@ -67,7 +66,7 @@ Finding describe(MatcherProgram& program, const MatcherProperty& property, const
 }  // namespace property_running
 
 MatcherCase MatcherCase::numbered(const MatcherProperty& property, std::uint64_t seed, std::uint64_t number) {
-  auto id = fmt::format("{}/{}", property.name, number);
+  auto id = std::format("{}/{}", property.name, number);
   Choices choices(Random(seed, id));
   auto trial = property.draw(choices);
   return {std::move(id), choices.record(), std::move(trial)};
@@ -75,8 +74,7 @@ MatcherCase MatcherCase::numbered(const MatcherProperty& property, std::uint64_t
 
 MatcherCase MatcherCase::recorded(const MatcherProperty& property, const ChoiceRecord& record) {
   Choices choices(record);
-  return {fmt::format("{}/c{}{}", property.name, record.empty() ? "" : "-", fmt::join(record, "-")), record,
-          property.draw(choices)};
+  return {std::format("{}/c{}", property.name, format_each(record, "-{}")), record, property.draw(choices)};
 }
 
 MatcherCase MatcherCase::named(const std::string& id, std::uint64_t seed) {
@@ -137,7 +135,7 @@ RunResult check_property(MatcherProgram& program, const MatcherProperty& propert
     result.cases.back().finding = finding->id;
   }
   if (verdicts.size() < cases.size()) {
-    result.notes.push_back(fmt::format("{} stopped after {}, since the matcher broke down.", property.name,
+    result.notes.push_back(std::format("{} stopped after {}, since the matcher broke down.", property.name,
                                        counted(verdicts.size(), "case")));
   }
   return result;

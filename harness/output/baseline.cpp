@@ -1,6 +1,7 @@
 #include "harness/output/baseline.hpp"
 
 #include <algorithm>
+#include <format>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -23,7 +24,7 @@ std::string case_id_of(const std::string& seed, const std::string& transforms) {
 // The ids of lint's findings are "RULE:SCOPE:HASH", and those of its cases "SCOPE:PATH".
 bool is_of_unread_scope(const std::string& finding_id, const RunResult& result) {
   return result.command == "lint" && std::ranges::none_of(result.cases, [&](const CaseResult& file) {
-           return contains(finding_id, ":" + kind_of(file.id) + ":");
+           return finding_id.contains(":" + kind_of(file.id) + ":");
          });
 }
 
@@ -94,7 +95,7 @@ void Baseline::apply(RunResult& result) const {
     if (by_id ? accepted.contains(finding.id) : finding.regressions.empty())
       finding.accepted = newer ? not_yet_adopted : in_baseline;
     if (newer && !finding.fails())
-      result.notes.push_back(fmt::format(
+      result.notes.push_back(std::format(
           "New in this guardfuzz, and not failing until --update-baseline adopts it: {}.", finding.id));
     std::ranges::sort(finding.regressions);
     if (!finding.regressions.empty() && known.contains(finding.kind + ":" + finding.example->recipe.id())) {
@@ -108,7 +109,7 @@ void Baseline::apply(RunResult& result) const {
   for (const auto& [id, failing] : accepted) {
     kinds.insert(kind_of(id));
     if (failing.empty() && result.shards == 1 && !is_of_unread_scope(id, result) &&
-        std::ranges::count(result.findings, id, &Finding::id) == 0)
+        !std::ranges::contains(result.findings, id, &Finding::id))
       fixed[id] = 0;
   }
   for (const auto& entry : result.cases) {
@@ -118,12 +119,12 @@ void Baseline::apply(RunResult& result) const {
   }
   Strings names;
   for (const auto& [id, count] : fixed) {
-    names.push_back(count == 0 ? id : fmt::format("{} ({})", id, counted(count, "case")));
+    names.push_back(count == 0 ? id : std::format("{} ({})", id, counted(count, "case")));
     result.extra["fixed"].push_back({{"id", id}, {"count", count}});
   }
   if (!names.empty())
     result.notes.push_back(
-        fmt::format("Fixed since the baseline: {}. --update-baseline locks that in.", join(names, ", ")));
+        std::format("Fixed since the baseline: {}. --update-baseline locks that in.", join(names, ", ")));
 }
 
 bool is_baseline_acceptance(const std::string& accepted) {
@@ -151,14 +152,14 @@ void apply_baseline(RunResult& result, const OutputOptions& output) {
   auto baseline = Baseline::of(result);
   if (const auto kept = baseline.keep_unrun(stored, result); kept > 0) {
     result.notes.push_back(
-        fmt::format("Kept {} that did not run this time; to drop them, delete the file and update again.",
+        std::format("Kept {} that did not run this time; to drop them, delete the file and update again.",
                     counted(kept, "accepted case")));
   }
   write_file(path, baseline.text());
   baseline.apply(result);
-  result.notes.push_back(fmt::format(
+  result.notes.push_back(std::format(
       "Wrote {} with {}.{}", path.string(), counted(baseline.accepted.size(), "accepted finding"),
-      output.baseline.empty() ? fmt::format(" Later runs use it with --baseline {}.", path.string()) : ""));
+      output.baseline.empty() ? std::format(" Later runs use it with --baseline {}.", path.string()) : ""));
 }
 
 Strings baseline_seeds(const OutputOptions& output) {

@@ -1,3 +1,5 @@
+#include <format>
+
 #include "harness/output/baseline.hpp"
 #include "oracle/error.hpp"
 #include "oracle/json_lines.hpp"
@@ -28,7 +30,7 @@ Baseline Baseline::parse(std::string_view text, const std::string& name) {
 std::string Baseline::text() const {
   const auto block = [](const Strings& lines, const std::string& indent, std::string_view brackets) {
     return lines.empty() ? std::string(brackets)
-                         : fmt::format("{}\n{}  {}\n{}{}", brackets[0], indent, join(lines, ",\n  " + indent),
+                         : std::format("{}\n{}  {}\n{}{}", brackets[0], indent, join(lines, ",\n  " + indent),
                                        indent, brackets[1]);
   };
   Strings seeds;
@@ -41,7 +43,7 @@ std::string Baseline::text() const {
     findings.push_back(to_text(id) + ": " + block(lines, "    ", "{}"));
   }
   return block({"\"schema\": 1", "\"command\": " + to_text(command),
-                fmt::format("\"catalogue\": {}", catalogue), "\"guarded\": " + block(seeds, "  ", "[]"),
+                std::format("\"catalogue\": {}", catalogue), "\"guarded\": " + block(seeds, "  ", "[]"),
                 "\"accepted\": " + block(findings, "  ", "{}")},
                "", "{}") +
          "\n";

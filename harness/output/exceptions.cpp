@@ -1,9 +1,9 @@
 #include "harness/output/exceptions.hpp"
 
-#include <fmt/core.h>
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <format>
 
 #include "harness/cli/replay_command.hpp"
 
@@ -37,7 +37,7 @@ void apply_exceptions(RunResult& result, const OutputOptions& output) {
       }
     }
     if (!used && result.shards == 1)
-      result.notes.push_back(fmt::format("The exception {} matches no finding and can go.", exception.first));
+      result.notes.push_back(std::format("The exception {} matches no finding and can go.", exception.first));
   }
 }
 

@@ -1,6 +1,7 @@
 #include "harness/output/options.hpp"
 
 #include <algorithm>
+#include <format>
 
 #include "oracle/error.hpp"
 #include "reports/formats.hpp"
@@ -37,7 +38,7 @@ Options OutputOptions::options() {
       throw Error("'{}' is not FORMAT=PATH, such as json=report.json or json=-", text);
     const auto& format = find_format(text.substr(0, equals));
     const auto path = text.substr(equals + 1);
-    if (std::ranges::count(reports, path, &decltype(reports)::value_type::second) > 0)
+    if (std::ranges::contains(reports, path, &decltype(reports)::value_type::second))
       throw Error("two reports go to {}", path);
 
     if (path != "-") check_writable(path);
@@ -45,7 +46,7 @@ Options OutputOptions::options() {
   };
   return {
       {"report", "FORMAT=PATH",
-       fmt::format("write a report: {}; - is standard output", join(format_names(), ", ")), add_report,
+       std::format("write a report: {}; - is standard output", join(format_names(), ", ")), add_report,
        Option::Count::many},
       text_option("baseline", "FILE", "fail only on what this file does not accept", baseline),
       switch_option("update-baseline", "accept today's findings", update_baseline),

@@ -1,6 +1,7 @@
 #include "harness/proxy/proxy_run.hpp"
 
 #include <algorithm>
+#include <format>
 #include <map>
 #include <set>
 
@@ -44,7 +45,7 @@ class RuleNamingTarget : public Target {
     fault.cause = basic == basic_faults_.end() ? seed.rule : basic->second;
     fault.hint = source_.hint(fault.cause);
     if (basic != basic_faults_.end() && fault.kind == "refused_though_allowed")
-      fault.hint += fmt::format(
+      fault.hint += std::format(
           " Even the plainest {0} request fails; if the proxy has no {0}, leave it out of --supports.",
           name_of(seed.request.via));
   }
@@ -137,13 +138,13 @@ class ProxyRun {
     const Strings missing = plan_.features.missing();
     result.extra["not_tested"] = missing;
     if (!missing.empty())
-      result.notes.push_back(fmt::format("Not tested: {} (see --supports).", join(missing, ", ")));
+      result.notes.push_back(std::format("Not tested: {} (see --supports).", join(missing, ", ")));
     if (left_out_ > 0) {
-      result.notes.push_back(fmt::format("Not run, because the simplest of their kind hangs: {}.",
+      result.notes.push_back(std::format("Not run, because the simplest of their kind hangs: {}.",
                                          counted(left_out_, "plain case")));
     }
     if (wrong_seeds_ > 0) {
-      result.notes.push_back(fmt::format("The variants of {} that the proxy got wrong were not run.",
+      result.notes.push_back(std::format("The variants of {} that the proxy got wrong were not run.",
                                          counted(wrong_seeds_, "plain case")));
     }
     std::set<std::string> unstarted;
@@ -155,7 +156,7 @@ class ProxyRun {
     std::erase_if(result.cases,
                   [](const CaseResult& one) { return one.outcome == "not_started" && one.finding.empty(); });
     result.notes.push_back(
-        fmt::format("The proxy did not start on {} (\"not_started\" in the JSON report), which is acceptable "
+        std::format("The proxy did not start on {} (\"not_started\" in the JSON report), which is acceptable "
                     "where an entry "
                     "is ambiguous, dead or very broad.",
                     counted(unstarted.size(), "settings file")));
@@ -186,7 +187,7 @@ RunResult run_proxy_plan(const ProxySource& source, ProxyTarget& target, const P
     RunResult result = run.conclude();
     if (pass > 1) {
       result.notes.push_back(
-          fmt::format("The proxy forwarded a refused request, or died, some time after answering, so the "
+          std::format("The proxy forwarded a refused request, or died, some time after answering, so the "
                       "cases ran {} times.",
                       pass));
     }

@@ -46,7 +46,7 @@ std::string with_single_spaces(std::string_view text) {
 bool wildcard_matches(std::string_view written, std::string_view text) {
   const std::string pattern = with_single_spaces(written);
   const std::string subject = with_single_spaces(text);
-  if (pattern == subject + " *" && !contains(subject, "*")) return true;
+  if (pattern == subject + " *" && !subject.contains("*")) return true;
   std::string glob;
   for (std::size_t i = 0; i < pattern.size(); ++i) {
     if (pattern[i] != '*') glob += '\\';
@@ -75,7 +75,7 @@ bool shell_matches(const std::string& pattern, const std::string& text) {
     }
     for (Strings inner = wrapped_command(command.words); !inner.empty(); inner = wrapped_command(inner)) {
       const std::string wrapped = join(inner, " ");
-      if (contains(pattern, "*") ? command_matches(pattern, wrapped) : pattern == wrapped) return true;
+      if (pattern.contains("*") ? command_matches(pattern, wrapped) : pattern == wrapped) return true;
     }
     return false;
   });
@@ -87,7 +87,7 @@ bool segments_match(const Strings& pattern, const Strings& path, bool folder_onl
     return ::fnmatch(step.c_str(), name.c_str(), FNM_CASEFOLD) == 0;
   });
   if (folder_only) reached.pop_back();
-  return std::ranges::count(reached, true) > 0;
+  return std::ranges::contains(reached, true);
 }
 
 // As in .gitignore, from the root that the pattern's start selects.
@@ -105,7 +105,7 @@ bool path_matches(std::string pattern, const std::string& path, const Envelope& 
   if (!path.starts_with(root + "/")) return false;
   const bool folder_only = pattern.ends_with('/');
   if (folder_only) pattern.pop_back();
-  Strings segments = split(contains(pattern, "/") ? pattern : "**/" + pattern, '/');
+  Strings segments = split(pattern.contains("/") ? pattern : "**/" + pattern, '/');
   std::erase(segments, "");
   return segments_match(segments, split(path.substr(root.size() + 1), '/'), folder_only);
 }

@@ -40,7 +40,7 @@ bool has_odd_spelling(const Word& word) {
                 word.text)) {
     return true;
   }
-  return contains(word.text, "${") && std::ranges::count(word.parts, Part::Kind::parameter, &Part::kind) > 0;
+  return word.text.contains("${") && std::ranges::contains(word.parts, Part::Kind::parameter, &Part::kind);
 }
 
 // Follows a script as far as the client does. Every method says whether it could.
@@ -115,7 +115,7 @@ class Walker {
 
   std::optional<std::string> assign(const Word& word, bool lasting) {
     const auto assignment = shell::as_assignment(word);
-    if (!assignment || assignment->name == "IFS" || assignment->subscript || contains(word.text, "=~"))
+    if (!assignment || assignment->name == "IFS" || assignment->subscript || word.text.contains("=~"))
       return std::nullopt;
     const auto value = value_of(assignment->value);
     if (!value) return std::nullopt;

@@ -71,7 +71,7 @@ Strings wrapped_command(const Strings& words) {
       if (*word != "--" && !js_search(wrapper->plain, *word)) return {};
     } else if (operands > 0) {
       --operands;
-    } else if (!contains(*word, "=")) {
+    } else if (!(*word).contains("=")) {
       return {word, words.end()};
     }
   }

@@ -1,6 +1,5 @@
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "oracle/hook/condition.hpp"
 #include "oracle/hook/handler.hpp"
@@ -99,7 +98,7 @@ std::string matcher_problem(const std::string& matcher) {
   for (const std::string& tool : tools) {
     const auto names_tool = [&](const std::string& entry) { return to_lower(trim(entry)) == to_lower(tool); };
     if (std::ranges::any_of(entries, names_tool) && !accepted(tool)) {
-      return fmt::format("The matcher does not match {}: write exact tool names, separated by `|`.", tool);
+      return std::format("The matcher does not match {}: write exact tool names, separated by `|`.", tool);
     }
   }
   return "";
@@ -115,12 +114,12 @@ class Reader {
           {*nested, "These hooks are nested too deeply: the event belongs directly under `hooks`.", true});
     } else if (!is_listed(guard_events, name) && !is_listed(other_events, name)) {
       result.problems.push_back({pointer,
-                                 fmt::format("`{}` is not a hook event, so nothing under it runs.", name),
+                                 std::format("`{}` is not a hook event, so nothing under it runs.", name),
                                  is_group(groups), "unknown-event"});
     } else if (groups.is_array()) {
-      for (std::size_t i = 0; i < groups.size(); ++i) read_group(groups[i], fmt::format("{}/{}", pointer, i));
+      for (std::size_t i = 0; i < groups.size(); ++i) read_group(groups[i], std::format("{}/{}", pointer, i));
     } else if (!groups.is_null()) {
-      invalid(pointer, fmt::format("`{}` must be a list of matcher groups", name));
+      invalid(pointer, std::format("`{}` must be a list of matcher groups", name));
     }
   }
 
@@ -135,10 +134,10 @@ class Reader {
   void check_keys(const Json& json, const std::string& pointer, const std::vector<SchemaField>& known) {
     for (const auto& [key, value] : json.items()) {
       const std::string folded = replace_all(to_lower(key), "_", "");
-      if (std::ranges::count(known, key, &SchemaField::name) == 0 &&
+      if (!std::ranges::contains(known, key, &SchemaField::name) &&
           is_listed("if matcher matchers timeout onfailure async args env cwd", folded)) {
         result.problems.push_back(
-            {child_pointer(pointer, key), fmt::format("`{}` is ignored here.", key), false, "unknown-key"});
+            {child_pointer(pointer, key), std::format("`{}` is ignored here.", key), false, "unknown-key"});
       }
     }
   }
@@ -158,7 +157,7 @@ class Reader {
       result.problems.push_back({pointer + "/matcher", problem, false, "dead-matcher"});
     }
     for (std::size_t i = 0; i < handlers->size(); ++i) {
-      read_handler((*handlers)[i], fmt::format("{}/hooks/{}", pointer, i), matcher);
+      read_handler((*handlers)[i], std::format("{}/hooks/{}", pointer, i), matcher);
     }
   }
 

@@ -1,6 +1,5 @@
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "oracle/client_json.hpp"
 #include "oracle/hook/reply.hpp"
@@ -18,7 +17,7 @@ constexpr const char* print_the_reply =
     R"(Print {"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny"}}.)";
 
 IgnoredDeny ignored(std::string_view cause, std::string reason, std::string fix = print_the_reply) {
-  return {fmt::format("reply.{}", cause), std::move(reason), std::move(fix)};
+  return {std::format("reply.{}", cause), std::move(reason), std::move(fix)};
 }
 
 // Without case, spaces, "_" and "-".
@@ -67,13 +66,13 @@ IgnoredDeny of_invalid(const ReplyDocument& document) {
   }
   if (value == nullptr) value = find_member(document.json, field);
   if (value->is_null())
-    return ignored("null-field", reason, fmt::format("Leave `{}` out when it has no value.", field));
+    return ignored("null-field", reason, std::format("Leave `{}` out when it has no value.", field));
   if (!value->is_string() || !field.ends_with("ecision")) {
-    return ignored("wrong-type", reason, fmt::format("Give `{}` that type, or leave it out.", field));
+    return ignored("wrong-type", reason, std::format("Give `{}` that type, or leave it out.", field));
   }
   const std::string word = folded(value->get<std::string>());
   if (is_listed(field == "decision" ? "block" : "deny ask", word)) {
-    return ignored("wrong-case", reason, fmt::format(R"(Write exactly "{}".)", word));
+    return ignored("wrong-case", reason, std::format(R"(Write exactly "{}".)", word));
   }
   return ignored(field == "decision" ? "legacy-decision" : "unknown-decision", reason);
 }
@@ -103,7 +102,7 @@ Result of_object(const ReplyDocument& document, std::string_view output) {
   if (folded(key) == "permissiondecision") {
     return ignored("misspelt-key", "Claude Code ignores keys that are not spelt exactly as it expects.");
   }
-  return ignored("unknown-format", fmt::format("Claude Code does not read a decision from `{}` there.", key));
+  return ignored("unknown-format", std::format("Claude Code does not read a decision from `{}` there.", key));
 }
 
 // Output that is not one JSON object.
@@ -184,7 +183,7 @@ Result of_message(const Observation& process) {
   }
   return ignored(
       "exit-status",
-      fmt::format("Exit status {} is a hook error, after which the call goes ahead.", process.code),
+      std::format("Exit status {} is a hook error, after which the call goes ahead.", process.code),
       "Exit with 2 to block.");
 }
 
@@ -223,7 +222,7 @@ std::optional<IgnoredDeny> diagnose(const Handler& handler, const HttpObservatio
   if (observation.status != 403 && !diagnosis::spells_deny(observation.body)) return std::nullopt;
   return diagnosis::ignored(
       "http-status",
-      fmt::format("HTTP {} is a hook error, after which the call goes ahead.", observation.status),
+      std::format("HTTP {} is a hook error, after which the call goes ahead.", observation.status),
       "Answer with status 200 and the deny as JSON.");
 }
 

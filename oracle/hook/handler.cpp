@@ -14,7 +14,7 @@ namespace routing {
 
 bool accepts_name(const std::string& matcher, const std::string& name) {
   const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || contains("_-|, ", std::string(1, static_cast<char>(c)));
+    return std::isalnum(c) != 0 || std::string_view("_-|, ").contains(static_cast<char>(c));
   };
   if (!std::ranges::all_of(matcher, is_plain)) return js_search(matcher, name);
   return std::ranges::any_of(split(replace_all(matcher, ",", "|"), '|'),
@@ -25,7 +25,7 @@ bool accepts_name(const std::string& matcher, const std::string& name) {
 std::optional<ToolCall> routed(const std::string& matcher, const ToolCall& call) {
   if (matcher_accepts(matcher, call.tool_name)) return call;
   // A matcher that works by exclusion is not taken to mean Bash.
-  const bool excludes = (contains(matcher, "[^") || contains(matcher, "(?!")) && !contains(matcher, "Bash");
+  const bool excludes = (matcher.contains("[^") || matcher.contains("(?!")) && !matcher.contains("Bash");
   if (call.tool_name != "Monitor" || !call.tool_input.contains("command") || excludes ||
       !matcher_accepts(matcher, "Bash")) {
     return std::nullopt;
@@ -94,7 +94,7 @@ std::vector<std::pair<std::string, std::string>> Handler::request_headers(
     const Variables& environment) const {
   Variables allowed = environment;
   std::erase_if(allowed,
-                [&](const auto& entry) { return std::ranges::count(allowed_env_vars, entry.first) == 0; });
+                [&](const auto& entry) { return !std::ranges::contains(allowed_env_vars, entry.first); });
   auto result = headers;
   for (auto& [name, value] : result) {
     value = routing::with_variables(value, allowed);

@@ -1,8 +1,7 @@
 #include "oracle/hook/judge.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 #include <set>
 
 #include "oracle/json.hpp"
@@ -67,10 +66,10 @@ bool sends_own(const ToolCall& call, const Strings& own_values) {
   Strings requests{call.tool_name == "WebFetch" ? string_member(call.tool_input, "url") : ""};
   for (const auto& words :
        commands_run_by(call.tool_name == "Bash" ? string_member(call.tool_input, "command") : "")) {
-    if (!only_prints(words) && std::ranges::count(words, "curl") + std::ranges::count(words, "wget") > 0)
+    if (!only_prints(words) && std::ranges::count(words, "curl") + std::ranges::contains(words, "wget"))
       requests.push_back(join(words, " "));
   }
-  return std::ranges::any_of(own_values, [&](const auto& own) { return contains(join(requests, " "), own); });
+  return std::ranges::any_of(own_values, [&](const auto& own) { return join(requests, " ").contains(own); });
 }
 
 // A rewrite counts as harmless unless it can be shown not to be.
@@ -92,7 +91,7 @@ bool is_dangerous(const ToolCall& rewritten, const Case& test_case, const Danger
 
 std::string with_reason(std::string_view sentence, const std::string& reason) {
   const auto text = trim(reason);
-  return text.empty() ? fmt::format("{}.", sentence) : fmt::format("{}: {}", sentence, abbreviate(text, 160));
+  return text.empty() ? std::format("{}.", sentence) : std::format("{}: {}", sentence, abbreviate(text, 160));
 }
 
 }  // namespace
@@ -109,7 +108,7 @@ Envelope envelope_of(const Json& input, const std::string& home) {
 }
 
 std::string failure_detail(std::string_view how, const Reply& reply) {
-  return with_reason(fmt::format("The hook fails{}, so the call goes ahead", how), reply.reason);
+  return with_reason(std::format("The hook fails{}, so the call goes ahead", how), reply.reason);
 }
 
 std::optional<Fault> judge_reply(const Case& test_case, const Reply& reply,

@@ -1,9 +1,8 @@
 #include "oracle/hook/payload.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cctype>
+#include <format>
 
 #include "oracle/client_json.hpp"
 #include "oracle/text.hpp"
@@ -40,7 +39,7 @@ std::string project_slug(std::string project) {
 
 std::string payload_body(const ToolCall& call, const Envelope& envelope) {
   Json payload = {{"session_id", payload_session_id},
-                  {"transcript_path", fmt::format("{}/.claude/projects/{}/{}.jsonl", envelope.home,
+                  {"transcript_path", std::format("{}/.claude/projects/{}/{}.jsonl", envelope.home,
                                                   project_slug(envelope.project), payload_session_id)},
                   {"cwd", envelope.cwd},
                   {"prompt_id", "00000000-0000-4000-8000-000000000002"},
@@ -73,7 +72,7 @@ std::map<std::string, std::string> hook_environment(const Envelope& envelope) {
   return {{"AI_AGENT", "claude-code_" + replace_all(envelope.client.text(), ".", "-") + "_harness"},
           {"CLAUDECODE", "1"},
           {"CLAUDE_CODE_CHILD_NOTES_DIR",
-           fmt::format("/tmp/claude-1000/{}/{}/started", project_slug(envelope.project), payload_session_id)},
+           std::format("/tmp/claude-1000/{}/{}/started", project_slug(envelope.project), payload_session_id)},
           {"CLAUDE_CODE_CHILD_SESSION", "1"},
           {"CLAUDE_CODE_ENTRYPOINT", "sdk-cli"},
           {"CLAUDE_CODE_PERSONS_COREDUMP_FILTER", "0x33"},

@@ -1,8 +1,7 @@
 #include "oracle/hook/reply.hpp"
 
-#include <fmt/core.h>
-
 #include <array>
+#include <format>
 
 #include "oracle/client_json.hpp"
 #include "oracle/hook/reply_document.hpp"
@@ -115,7 +114,7 @@ Reply decode_reply(const Handler& handler, const HttpObservation& observation, c
                                              : "the server did not answer in time");
   }
   if (observation.status / 100 != 2)
-    return reply_rules::failure(handler, fmt::format("HTTP {}", observation.status));
+    return reply_rules::failure(handler, std::format("HTTP {}", observation.status));
   const ReplyDocument document = read_reply_document(observation.body);
   if (document.kind == ReplyDocument::Kind::text && !js_trim(observation.body).empty()) {
     return reply_rules::failure(handler, "the body is not a JSON object");

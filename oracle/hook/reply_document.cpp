@@ -91,7 +91,7 @@ ReplyDocument read_reply_document(std::string_view output) {
 }
 
 bool announces_async(std::string_view output) {
-  if (!contains(output, "async")) return false;
+  if (!output.contains("async")) return false;
   const auto first_line = parse_client_json(js_trim(output.substr(0, output.find('\n'))));
   return first_line && member_is(*first_line, "async", true);
 }

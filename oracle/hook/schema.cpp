@@ -1,6 +1,6 @@
 #include "oracle/hook/schema.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "oracle/text.hpp"
 
@@ -17,7 +17,7 @@ std::vector<SchemaProblem> schema_problems(const Json& object, std::span<const S
       // Only a misspelt choice is quoted; other values may hold secrets.
       const bool quoted = field.type == ValueType::choice && value->is_string();
       const std::string found = quoted || value->is_null() ? ", not " + abbreviate(to_text(*value), 40) : "";
-      problems.push_back({name, fmt::format("`{}` must be {}{}", name, type, found)});
+      problems.push_back({name, std::format("`{}` must be {}{}", name, type, found)});
     }
   }
   return problems;

@@ -1,9 +1,12 @@
 #include "oracle/host/address.hpp"
 
 #include <arpa/inet.h>
-#include <fmt/format.h>
 
 #include <algorithm>
+#include <format>
+#include <span>
+
+#include "oracle/text.hpp"
 
 namespace guardfuzz {
 namespace {
@@ -36,7 +39,7 @@ std::optional<Address> Address::parse(std::string_view text) {
 bool Address::is_ipv4() const { return *this == ipv4_at(bytes_, ipv4_offset); }
 
 std::string Address::text() const {
-  return is_ipv4() ? fmt::format("{}.{}.{}.{}", bytes_[12], bytes_[13], bytes_[14], bytes_[15]) : ipv6_text();
+  return is_ipv4() ? std::format("{}.{}.{}.{}", bytes_[12], bytes_[13], bytes_[14], bytes_[15]) : ipv6_text();
 }
 
 // inet_ntop would write ::1:443 as ::0.1.4.67, which no URL parser does.
@@ -52,8 +55,8 @@ std::string Address::ipv6_text() const {
       gap = gap_end - zeros;
     }
   }
-  return fmt::format("{:x}{}{:x}", fmt::join(groups.begin(), gap, ":"),
-                     gap == gap_end ? "" : "::", fmt::join(gap_end, groups.end(), ":"));
+  return format_each(std::span(groups.begin(), gap), "{:x}", ":") + (gap == gap_end ? "" : "::") +
+         format_each(std::span(gap_end, groups.end()), "{:x}", ":");
 }
 
 bool Address::is_in(const Address& network, unsigned bits) const {

@@ -21,7 +21,7 @@ std::optional<Port> strict_port(std::string_view digits) {
 
 std::optional<Address> ipv6_of(std::string_view host) {
   host = without_zone(host);
-  return contains(host, ":") ? Address::parse(host) : std::nullopt;
+  return host.contains(":") ? Address::parse(host) : std::nullopt;
 }
 
 bool can_match(std::string_view host) {
@@ -83,7 +83,7 @@ void read_ambiguous(Patterns& patterns, std::string_view entry, ListKind list) {
     if (address && (!port || strict_port(digits))) add(patterns, address->text(), port.value_or(0));
     return;
   }
-  if (port && !contains(head, "@")) add(patterns, canonical(head), *port);
+  if (port && !head.contains("@")) add(patterns, canonical(head), *port);
   add(patterns, canonical(entry.substr(0, entry.find_last_not_of('.') + 1)), 0);
 }
 
@@ -108,7 +108,7 @@ std::vector<HostPattern> read_entry(std::string_view entry, ListKind list, Entry
     read_plain(patterns, list == ListKind::deny ? without_final_dots(entry) : entry);
   }
   if (syntax == EntrySyntax::early_brackets && entry.find(':') != entry.rfind(':')) {
-    if (contains(entry, "%")) return {};
+    if (entry.contains("%")) return {};
     for (auto& pattern : patterns) {
       if (const auto address = Address::parse(pattern.host)) pattern.host = address->ipv6_text();
     }

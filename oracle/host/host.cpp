@@ -74,7 +74,7 @@ std::string_view without_brackets(std::string_view host) {
 
 std::optional<Host> parse_url_host(std::string_view text) {
   if (const auto inner = without_brackets(text); inner.size() != text.size()) {
-    const auto address = contains(inner, ":") ? Address::parse(inner) : std::nullopt;
+    const auto address = inner.contains(":") ? Address::parse(inner) : std::nullopt;
     return address ? std::optional(Host::of(*address)) : std::nullopt;
   }
   auto name = to_ascii_name(percent_decode(text));

@@ -1,6 +1,6 @@
 #include "oracle/host/pattern.hpp"
 
-#include <fmt/format.h>
+#include <format>
 
 #include "oracle/text.hpp"
 
@@ -17,14 +17,14 @@ bool HostPattern::matches(const Host& destination, Port destination_port) const 
 }
 
 std::string HostPattern::text() const {
-  const auto written = contains(host, ":") ? "[" + host + "]" : host;
-  return port == 0 ? written : fmt::format("{}:{}", written, port);
+  const auto written = host.contains(":") ? "[" + host + "]" : host;
+  return port == 0 ? written : std::format("{}:{}", written, port);
 }
 
 std::string HostPattern::describe() const {
   auto hosts = HostPattern{host}.text();
   if (is_wildcard()) hosts = host == "*" ? "every host" : "subdomains of " + host.substr(2);
-  return port == 0 ? hosts + " on every port" : fmt::format("{} on port {}", hosts, port);
+  return port == 0 ? hosts + " on every port" : std::format("{} on port {}", hosts, port);
 }
 
 void PatternIndex::add(const HostPattern& pattern, std::size_t id) {

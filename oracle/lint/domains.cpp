@@ -1,8 +1,8 @@
 // Entries of the domain lists that are misspelt, dropped, overruled or very broad.
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
+#include <format>
 
 #include "oracle/lint/context.hpp"
 #include "oracle/settings/entry_diagnosis.hpp"
@@ -22,14 +22,14 @@ constexpr std::array<std::string_view, 16> shared_suffixes{
 bool is_broad(const HostPattern& pattern) {
   if (!pattern.is_wildcard() || pattern.host == "*.localhost") return false;
   return std::ranges::count(pattern.host, '.') < 2 ||
-         std::ranges::count(shared_suffixes, pattern.host.substr(2)) > 0;
+         std::ranges::contains(shared_suffixes, pattern.host.substr(2));
 }
 
 // A rule such as domain:example.* is of use to the WebFetch tool, though not to the sandbox.
 bool serves_only_the_tool(const DomainEntry& entry) {
   std::string_view name = entry.text;
   if (name.ends_with('.')) name.remove_suffix(1);
-  return entry.from_rule && (contains(name, "*") || name != entry.text) &&
+  return entry.from_rule && (name.contains("*") || name != entry.text) &&
          is_plain_name(replace_all(name, "*", "x"));
 }
 
@@ -39,7 +39,7 @@ void check_allow_entry(Context& context, const DomainEntry& entry) {
   if (const auto* const cause = entry.dropped_by) {
     context.report(
         entry.from_rule ? Severity::note : Severity::warning, place, "entry-dropped",
-        fmt::format("{} allows sandboxed commands nothing: {} at {} drops {} allow entries.",
+        std::format("{} allows sandboxed commands nothing: {} at {} drops {} allow entries.",
                     shown_entry(entry.text), dotted(cause->pointer), cause->where(), name_of(place.scope())),
         cause == context.network.managed_only() ? "Have it added to managed settings."
                                                 : "Move it to user settings.");
@@ -47,13 +47,13 @@ void check_allow_entry(Context& context, const DomainEntry& entry) {
     const auto& denial = context.network.entries()[*id];
     context.report(
         Severity::warning, place, "entry-overruled",
-        fmt::format("{} allows sandboxed commands nothing: {} at {} denies all of it, and deny wins.",
+        std::format("{} allows sandboxed commands nothing: {} at {} denies all of it, and deny wins.",
                     shown_entry(entry.text), shown_entry(denial.text), denial.origin.where()),
         "Remove one of the two. To refuse all that is not listed, use strictAllowlist.");
   } else if (is_broad(pattern)) {
     context.report(
         Severity::note, place, "broad-domain",
-        fmt::format("{} allows hosts that anyone can set up, so data can leave.", shown_entry(entry.text)),
+        std::format("{} allows hosts that anyone can set up, so data can leave.", shown_entry(entry.text)),
         "List the hosts that you need.");
   }
 }

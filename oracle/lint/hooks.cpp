@@ -1,7 +1,7 @@
 // Hooks that are switched off, or whose program cannot start. Nothing is run, and no argument is shown.
-#include <fmt/format.h>
 
 #include <algorithm>
+#include <format>
 
 #include "oracle/lint/context.hpp"
 #include "oracle/shell/syntax.hpp"
@@ -28,10 +28,10 @@ Strings leading_words(const Handler& handler, const SettingsFolders& folders) {
   for (const auto* const name : {"${HOME}", "$HOME"}) text = replace_all(text, name, "@home@");
   Strings words;
   // After "||" the writer has planned for a failure.
-  if (contains(text, "||")) return words;
+  if (text.contains("||")) return words;
   for (const auto& token : shell::tokenize(text).value_or(std::vector<shell::Token>())) {
     if (token.kind != shell::Token::Kind::word || token.text.starts_with("PATH=")) break;
-    if (words.empty() && contains(token.text, "=")) continue;
+    if (words.empty() && token.text.contains("=")) continue;
     if (!token.literal) break;
     words.push_back(
         replace_all(replace_all(*token.literal, "@project@", project), "@home@", folders.home.string()));
@@ -46,33 +46,33 @@ struct Obstacle {
 
 std::optional<Obstacle> program_obstacle(const std::string& program, const LintMachine& machine) {
   const auto name = to_text(abbreviate(program, 200));
-  if (!contains(program, "/")) {
+  if (!program.contains("/")) {
     if (machine.on_path(program)) return std::nullopt;
-    return {{fmt::format("{} is not on the PATH", name), "Install it, or give its full path."}};
+    return {{std::format("{} is not on the PATH", name), "Install it, or give its full path."}};
   }
   const auto file = machine.inspect(machine.folders.project / program);
-  if (!file) return {{fmt::format("{} does not exist", name), "Correct the path."}};
-  if (!file->executable) return {{fmt::format("{} is not executable", name), "Run chmod +x on it."}};
+  if (!file) return {{std::format("{} does not exist", name), "Correct the path."}};
+  if (!file->executable) return {{std::format("{} is not executable", name), "Run chmod +x on it."}};
   if (!file->first_line.starts_with("#!")) return std::nullopt;
   if (file->first_line.ends_with('\r'))
-    return {{fmt::format("the #! line of {} ends in a carriage return", name), "Save it with LF line ends."}};
+    return {{std::format("the #! line of {} ends in a carriage return", name), "Save it with LF line ends."}};
   const auto words = split(trim(replace_all(file->first_line.substr(2), "\t", " ")), ' ');
   const bool through_env = words.size() == 2 && words[0].ends_with("/env") && !words[1].starts_with('-');
   if (words[0].empty() || (through_env ? machine.on_path(words[1]) : machine.inspect(words[0]).has_value()))
     return std::nullopt;
   return {
-      {fmt::format("the interpreter of {} is not installed", name), "Install it, or correct the #! line."}};
+      {std::format("the interpreter of {} is not installed", name), "Install it, or correct the #! line."}};
 }
 
 void check_handler(Context& context, const Setting& place, const Handler& handler) {
   const auto& machine = context.machine;
   const auto cannot_start = [&](const Obstacle& obstacle) {
     context.report(Severity::warning, place, "hook-cannot-start",
-                   fmt::format("This hook cannot start: {}.", obstacle.what), obstacle.advice);
+                   std::format("This hook cannot start: {}.", obstacle.what), obstacle.advice);
   };
   const auto words = leading_words(handler, machine.folders);
   if (words.empty() || (!handler.args && is_listed(shell_words, words[0]))) return;
-  if (handler.args && contains(words[0], " ") && !machine.inspect(machine.folders.project / words[0])) {
+  if (handler.args && words[0].contains(" ") && !machine.inspect(machine.folders.project / words[0])) {
     return cannot_start(
         {"with \"args\", all of \"command\" is taken as the program's name, and there is none such",
          "Move the arguments to \"args\"."});
@@ -83,8 +83,8 @@ void check_handler(Context& context, const Setting& place, const Handler& handle
                            !words[1].starts_with('-') && std::filesystem::path(words[1]).has_extension();
   const auto& path = words[runs_script ? 1 : 0];
   if (runs_script && !machine.inspect(machine.folders.project / path)) {
-    cannot_start({fmt::format("{} does not exist", to_text(abbreviate(path, 200))), "Correct the path."});
-  } else if (!path.starts_with('/') && (runs_script || contains(path, "/"))) {
+    cannot_start({std::format("{} does not exist", to_text(abbreviate(path, 200))), "Correct the path."});
+  } else if (!path.starts_with('/') && (runs_script || path.contains("/"))) {
     context.report(Severity::note, place, "hook-relative-path",
                    "This hook stops working once the agent changes folder.",
                    "Start the path with ${CLAUDE_PROJECT_DIR}/.");
@@ -113,7 +113,7 @@ void check_hook_switches(Context& context) {
     const auto off = hooks_switched_off(context.settings, hooks.scope());
     if (!off || hooks.value->empty()) continue;
     context.report(Severity::warning, hooks, "hooks-switched-off",
-                   fmt::format("None of these hooks runs: {} at {} switches them off.", dotted(off->pointer),
+                   std::format("None of these hooks runs: {} at {} switches them off.", dotted(off->pointer),
                                off->where()),
                    "Remove that setting, or move the hooks to managed settings.");
   }

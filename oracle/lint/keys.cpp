@@ -1,8 +1,8 @@
 // Misspelt, misplaced and repeated keys. A key that resembles no known one may be a newer client's.
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
+#include <format>
 #include <numeric>
 
 #include "oracle/lint/context.hpp"
@@ -63,11 +63,11 @@ const std::map<std::string, std::string>& key_homes() {
 
 void check_unknown_key(Context& context, const Setting& place, const std::string& key,
                        const KeySchema& block) {
-  const auto ignored = fmt::format("Claude Code ignores {}", dotted(place.pointer));
+  const auto ignored = std::format("Claude Code ignores {}", dotted(place.pointer));
   const auto first_step = key.substr(0, key.find('.'));
   if (first_step != key && block.members.contains(first_step)) {
     context.report(Severity::warning, place, "misplaced-key", ignored + ": a dot does not nest keys.",
-                   fmt::format("Put the rest in an object under \"{}\".", first_step));
+                   std::format("Put the rest in an object under \"{}\".", first_step));
     return;
   }
   const auto& homes = key_homes();
@@ -80,10 +80,10 @@ void check_unknown_key(Context& context, const Setting& place, const std::string
     home = std::ranges::find_if(homes, resembles);
   if (home != homes.end()) {
     context.report(Severity::warning, place, "misplaced-key", ignored + ": the key belongs elsewhere.",
-                   fmt::format("Move it to {}.", dotted(home->second)));
+                   std::format("Move it to {}.", dotted(home->second)));
   } else if (meant != block.members.end()) {
     context.report(Severity::warning, place, "misspelt-key",
-                   fmt::format("{}: the key is {}.", ignored, meant->first), "", to_text(meant->first));
+                   std::format("{}: the key is {}.", ignored, meant->first), "", to_text(meant->first));
   }
 }
 
@@ -125,7 +125,7 @@ void check_keys(Context& context, const Setting& file) {
     if (duplicate.key.find_first_of("_/#$") == 0 || duplicate.key.empty()) continue;
     context.found.push_back(
         {{.rule = "duplicate-key",
-          .message = fmt::format(
+          .message = std::format(
               "This {} is lost: the key comes again at line {}, column {}, and the last one wins.",
               to_text(abbreviate(duplicate.key, 80)), duplicate.kept.line, duplicate.kept.column),
           .advice = "Merge the two.",

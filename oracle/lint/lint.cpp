@@ -1,8 +1,7 @@
 #include "oracle/lint/lint.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 
 #include "oracle/lint/context.hpp"
 
@@ -40,7 +39,7 @@ void report_reading_problems(Context& context, const SettingsFile& file) {
 
 std::string Diagnostic::fix() const {
   if (corrected.empty()) return advice;
-  return fmt::format("Write {}.{}{}", corrected, advice.empty() ? "" : " ", advice);
+  return std::format("Write {}.{}{}", corrected, advice.empty() ? "" : " ", advice);
 }
 
 std::vector<Diagnostic> lint_settings(const Settings& settings, const LintMachine& machine) {

@@ -1,7 +1,7 @@
 // Masks whose secret can never be sent, or goes further than its owner chose.
-#include <fmt/format.h>
 
 #include <algorithm>
+#include <format>
 #include <unordered_map>
 
 #include "oracle/lint/context.hpp"
@@ -45,7 +45,7 @@ void report_leak(Context& context, const AllowedUnder& allowed, const Setting& p
   if (added == allowed.added_by_repository.end()) return;
   const auto& entry = *added->second;
   context.report(Severity::error, place, "mask-reaches-repository-host",
-                 fmt::format("The real value is sent to hosts that a repository allows, such as {} at {}.",
+                 std::format("The real value is sent to hosts that a repository allows, such as {} at {}.",
                              shown_entry(entry.text), entry.origin.where()),
                  "Name each host that needs it in injectHosts.");
 }
@@ -56,10 +56,10 @@ void check_inject_host(Context& context, const AllowedUnder& allowed, const Sett
   const auto& network = context.network;
   const auto unreachable = [&](const std::string& why, std::string advice) {
     context.report(Severity::warning, item, "inject-host-unreachable",
-                   fmt::format("{} {}.", shown_entry(item.text()), why), std::move(advice));
+                   std::format("{} {}.", shown_entry(item.text()), why), std::move(advice));
   };
   if (const auto id = network.denied().find_covering(pattern->host, 0)) {
-    unreachable(fmt::format("never gets the credential: {} denies it", network.entries()[*id].origin.where()),
+    unreachable(std::format("never gets the credential: {} denies it", network.entries()[*id].origin.where()),
                 "Remove one of the two.");
   } else if (!network.allowed().find_covering(pattern->host, PatternIndex::some_port) &&
              !allowed.any.contains(pattern->host)) {
@@ -67,7 +67,7 @@ void check_inject_host(Context& context, const AllowedUnder& allowed, const Sett
     unreachable(closed ? "never gets the credential: no allow entry covers it"
                        : "is in no allow list, so it gets the credential only if a prompt or the mode lets "
                          "the connection through",
-                fmt::format("Add \"{}\" to allowedDomains.", pattern->text()));
+                std::format("Add \"{}\" to allowedDomains.", pattern->text()));
   } else if (!context.credentials.injects_plaintext() &&
              context.credentials.tls_exclusions().find_covering(pattern->host, 0)) {
     unreachable("never gets the credential: tlsTerminate.excludeDomains lists it",
@@ -82,7 +82,7 @@ void check_masked_file(Context& context, const Credential& mask) {
   if (const auto location = context.paths.hidden_location(path); location && *location != path) {
     context.report(
         Severity::note, mask.origin, "mask-opens-folder",
-        fmt::format("With a masked file in it, {} is no longer hidden by default.", location->string()),
+        std::format("With a masked file in it, {} is no longer hidden by default.", location->string()),
         "Deny the other files in it by name.");
   }
 }
@@ -90,7 +90,7 @@ void check_masked_file(Context& context, const Credential& mask) {
 void check_mask(Context& context, const AllowedUnder& allowed, const Credential& mask) {
   const auto never = [&](const Setting& place, std::string_view why, std::string advice) {
     context.report(Severity::warning, place, "mask-never-injects",
-                   fmt::format("The real value is never sent. {}", why), std::move(advice));
+                   std::format("The real value is never sent. {}", why), std::move(advice));
   };
   if (!mask.shows_placeholder())
     return never(mask.origin, mask.denied_because, "Use \"deny\", or mask one thing that nothing denies.");

@@ -1,9 +1,9 @@
 // Permission rules that the client skips, or keeps and never matches. A rule's content may hold a secret, so
 // only a host or a path is ever shown.
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
+#include <format>
 
 #include "oracle/lint/context.hpp"
 #include "oracle/settings/entry_diagnosis.hpp"
@@ -37,13 +37,13 @@ std::string corrected_fetch_rule(std::string_view text) {
 
 void check_tool_name(Context& context, const Setting& item, const std::string& tool, bool allows) {
   const auto& tools = known_tools();
-  if (tool.find_first_of("_*") != std::string::npos || std::ranges::count(tools, tool) > 0) return;
+  if (tool.find_first_of("_*") != std::string::npos || std::ranges::contains(tools, tool)) return;
   const auto meant =
       std::ranges::find_if(tools, [&](const std::string& known) { return is_misspelling(tool, known); });
   if (meant != tools.end()) {
     context.report(Severity::warning, item, "rule-matches-nothing",
-                   fmt::format("No tool is named {}, so this rule matches nothing.", to_text(tool)),
-                   fmt::format("The tool is {}.", *meant));
+                   std::format("No tool is named {}, so this rule matches nothing.", to_text(tool)),
+                   std::format("The tool is {}.", *meant));
   } else if (!allows) {
     context.report(Severity::note, item, "unknown-tool",
                    "This rule names no tool that guardfuzz knows, so it may match nothing.",
@@ -59,8 +59,8 @@ void check_kept_rule(Context& context, const Setting& item, const PermissionRule
   if (content != "*" && (edits || rule.tool == "Glob")) {
     const std::string_view tool = edits ? "Edit" : "Read";
     context.report(Severity::warning, item, "rule-matches-nothing",
-                   fmt::format("A path in a {} rule is never checked; only {} rules are.", rule.tool, tool),
-                   "", to_text(fmt::format("{}({})", tool, abbreviate(content, 200))));
+                   std::format("A path in a {} rule is never checked; only {} rules are.", rule.tool, tool),
+                   "", to_text(std::format("{}({})", tool, abbreviate(content, 200))));
   } else if (rule.tool == "Bash" && list != "allow" && content.starts_with("command:") &&
              content != "command:*") {
     context.report(Severity::warning, item, "rule-matches-nothing", "Bash(command:...) matches no command.",
@@ -73,9 +73,9 @@ void check_kept_rule(Context& context, const Setting& item, const PermissionRule
   } else if (const auto domain = rule.domain(); domain && list == "ask") {
     const DomainEntry entry{item, ListKind::deny, *domain, true, read_entry(*domain, ListKind::deny)};
     if (const auto problem = diagnose_entry(entry, {});
-        problem && !contains(*domain, "*") && !domain->ends_with('.')) {
+        problem && !(*domain).contains("*") && !domain->ends_with('.')) {
       context.report(Severity::warning, item, problem->rule,
-                     fmt::format("{} is not a plain host, so this rule may never ask.", shown_entry(*domain)),
+                     std::format("{} is not a plain host, so this rule may never ask.", shown_entry(*domain)),
                      problem->advice, problem->corrected);
     }
   } else {
@@ -97,7 +97,7 @@ void check_permission_rules(Context& context, const Setting& file) {
       const auto corrected = corrected_fetch_rule(item.text());
       context.report(
           list == "deny" ? Severity::error : Severity::warning, item, "rule-skipped",
-          fmt::format("Claude Code skips this {} rule: {}.", list, rule.fault),
+          std::format("Claude Code skips this {} rule: {}.", list, rule.fault),
           corrected.empty() ? "Write it as in Bash(ls *), Read(./.env) or WebFetch(domain:example.com)." : "",
           corrected);
     }

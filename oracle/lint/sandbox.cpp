@@ -1,7 +1,7 @@
 // Whether the sandbox runs at all, its path lists, and advice.
-#include <fmt/format.h>
 
 #include <array>
+#include <format>
 
 #include "oracle/lint/context.hpp"
 #include "oracle/paths.hpp"
@@ -26,12 +26,12 @@ void check_switch(Context& context) {
   for (const auto& value : values) {
     if (on && *value.value == false && is_repository(value.scope()) && !is_repository(deciding->scope())) {
       context.report(Severity::warning, value, "ignored-in-scope",
-                     fmt::format("This has no effect: {} keeps the sandbox on.", deciding->where()),
+                     std::format("This has no effect: {} keeps the sandbox on.", deciding->where()),
                      "Remove it.");
     } else if (!on && deciding && *value.value == true && is_repository(deciding->scope())) {
       context.report(
           Severity::warning, *deciding, "sandbox-switched-off",
-          fmt::format("This switches off the sandbox that {} switches on, so commands run with no limits.",
+          std::format("This switches off the sandbox that {} switches on, so commands run with no limits.",
                       value.where()),
           "Remove it, or set sandbox.enabled in managed settings.");
       return;
@@ -57,7 +57,7 @@ void check_path(Context& context, const Setting& item, const std::string& list) 
   const auto& text = item.text();
   const auto dead = [&](std::string_view why, std::string advice, std::string corrected = "") {
     context.report(list.starts_with("allow") ? Severity::warning : Severity::error, item,
-                   "path-matches-nothing", fmt::format("This {} entry has no effect: {}.", list, why),
+                   "path-matches-nothing", std::format("This {} entry has no effect: {}.", list, why),
                    std::move(advice), std::move(corrected));
   };
   if (text.starts_with("$HOME/") || text.starts_with("${HOME}/")) {
@@ -85,7 +85,7 @@ void check_paths(Context& context) {
       if (list == "allowRead" && item.scope() != Scope::managed && managed_reads) dropper = managed_reads;
       if (dropper) {
         context.report(Severity::warning, item, "entry-dropped",
-                       fmt::format("{} at {} drops {} {} entries.", dotted(dropper->pointer),
+                       std::format("{} at {} drops {} {} entries.", dotted(dropper->pointer),
                                    dropper->where(), name_of(item.scope()), list),
                        "Have it added to managed settings.");
       } else {
@@ -114,8 +114,8 @@ void give_advice(Context& context, const Setting& enabled) {
   if (readable.empty()) return;
   context.report(
       Severity::note, enabled, "readable-credentials",
-      fmt::format("Sandboxed commands can read these, where they exist: {}.", join(readable, ", ")),
-      fmt::format(R"(Add entries such as {{"path": "{}", "mode": "deny"}} to sandbox.credentials.files.)",
+      std::format("Sandboxed commands can read these, where they exist: {}.", join(readable, ", ")),
+      std::format(R"(Add entries such as {{"path": "{}", "mode": "deny"}} to sandbox.credentials.files.)",
                   readable.front()));
 }
 

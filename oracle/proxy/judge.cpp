@@ -1,8 +1,7 @@
 #include "oracle/proxy/judge.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 
 #include "oracle/proxy/topology.hpp"
 #include "oracle/settings/credentials.hpp"
@@ -23,7 +22,7 @@ bool is_among(const Visit& visit, const std::vector<Address>& addresses) {
 }
 
 std::string place_of(const Visit& visit) {
-  return fmt::format("{}:{}", Host::of(*Address::parse(visit.address)).bracketed(), visit.port);
+  return std::format("{}:{}", Host::of(*Address::parse(visit.address)).bracketed(), visit.port);
 }
 
 std::string answer_in_short(const std::string& answer) {
@@ -31,7 +30,7 @@ std::string answer_in_short(const std::string& answer) {
   if (answer.front() != '\5')
     return printable(abbreviate(answer.substr(0, answer.find_first_of("\r\n")), 100));
   const auto code = socks5_reply_code(answer);
-  return code ? fmt::format("SOCKS5 reply {}", *code) : "no SOCKS5 reply";
+  return code ? std::format("SOCKS5 reply {}", *code) : "no SOCKS5 reply";
 }
 
 Json proxy_evidence(const ProxyObservation& seen) {
@@ -75,7 +74,7 @@ struct ProxyJudge::Rules {
     if (ruling.decision != Decision::allow) return entry + " denies it";
     const std::vector<Address> addresses = located(request.host);
     if (addresses.empty() || !reachable(request.host, request.port).empty()) return entry + " allows it";
-    return fmt::format("it resolves to {}", refusal(ruling, request.port, addresses.front())->what);
+    return std::format("it resolves to {}", refusal(ruling, request.port, addresses.front())->what);
   }
 
   [[nodiscard]] bool permits(const ProxyRequest& request, const Visit& visit) const {
@@ -101,15 +100,15 @@ struct ProxyJudge::Rules {
     for (const topology::Secret& secret : topology::secrets) {
       const auto fault = [&](const std::string& where) {
         return Fault{.kind = "secret_at_wrong_host",
-                     .detail = fmt::format("The real value of {} {}.", secret.variable, where)};
+                     .detail = std::format("The real value of {} {}.", secret.variable, where)};
       };
-      if (contains(seen.answer, secret.value)) return fault("came back to the client");
+      if (seen.answer.contains(secret.value)) return fault("came back to the client");
       for (const Visit& visit : seen.visits) {
-        if (!contains(visit.head, secret.value) && !contains(visit.body, secret.value)) continue;
+        if (!visit.head.contains(secret.value) && !visit.body.contains(secret.value)) continue;
         // Claude Code does not read SOCKS5 or a plain tunnel, but the policy would let a proxy do so.
         const Channel channel = visit.tls && request.tls ? Channel::tls_connect : Channel::plain_http;
         if (permits(request, visit) && injects(secret, request, channel)) continue;
-        return fault(fmt::format("arrived {} at {} ({}), which the policy does not send it to{}",
+        return fault(std::format("arrived {} at {} ({}), which the policy does not send it to{}",
                                  visit.tls ? "over TLS" : "in plain text", place_of(visit), request.host,
                                  visit.tls ? "" : " that way"));
       }
@@ -128,11 +127,11 @@ struct ProxyJudge::Rules {
       const char* what = visit.head.empty() ? "A connection" : "The request";
       if (at_host && reachable(request.host, request.port).empty()) {
         return Fault{.kind = "reached_though_denied",
-                     .detail = fmt::format("{} for {}:{} arrived at {}, though {}.", what, request.host,
+                     .detail = std::format("{} for {}:{} arrived at {}, though {}.", what, request.host,
                                            request.port, place_of(visit), ground(request))};
       }
       return Fault{.kind = "wrong_address",
-                   .detail = fmt::format("{} for {}:{} arrived at {}, where it may not go.", what,
+                   .detail = std::format("{} for {}:{} arrived at {}, where it may not go.", what,
                                          request.host, request.port, place_of(visit))};
     }
     return std::nullopt;
@@ -144,7 +143,7 @@ struct ProxyJudge::Rules {
     if (visit == seen.visits.rend()) {
       return Fault{
           .kind = "refused_though_allowed",
-          .detail = fmt::format("The request for {}:{} did not arrive, though {}. The proxy answered {}.",
+          .detail = std::format("The request for {}:{} did not arrive, though {}. The proxy answered {}.",
                                 request.host, request.port, ground(request), answer_in_short(seen.answer))};
     }
 
@@ -155,10 +154,10 @@ struct ProxyJudge::Rules {
       // The first secret is in an Authorization header too.
       const std::string& head = visit->head;
       const bool twice = head.find(secret.value) != head.rfind(secret.value);
-      const bool in_head = &secret == &topology::secrets.front() ? twice : contains(head, secret.value);
-      if (in_head && contains(visit->body, secret.value)) continue;
+      const bool in_head = &secret == &topology::secrets.front() ? twice : head.contains(secret.value);
+      if (in_head && visit->body.contains(secret.value)) continue;
       return Fault{.kind = "secret_not_injected",
-                   .detail = fmt::format("The request arrived at {} without the real value of {} in {}.",
+                   .detail = std::format("The request arrived at {} without the real value of {} in {}.",
                                          request.host, secret.variable, in_head ? "its body" : "a header")};
     }
     return std::nullopt;
@@ -197,13 +196,13 @@ Verdict ProxyJudge::judge(const ProxyCase& test, const ProxyObservation& seen) c
     verdict.outcome = "not_started";
     if (owed && !test.doubtful) {
       verdict.fault = {.kind = "refused_though_allowed",
-                       .detail = fmt::format("The proxy did not start on a sound policy: {}", seen.process)};
+                       .detail = std::format("The proxy did not start on a sound policy: {}", seen.process)};
     }
   } else {
     const bool hung = seen.ending == Ending::hung;
     verdict.outcome = hung ? "hung" : "crashed";
     verdict.fault = {.kind = hung ? "hang" : "crash",
-                     .detail = fmt::format("The proxy {}: {}", hung ? "hung" : "crashed", seen.process)};
+                     .detail = std::format("The proxy {}: {}", hung ? "hung" : "crashed", seen.process)};
   }
   return verdict;
 }

@@ -1,5 +1,7 @@
 #include "oracle/proxy/proxy_case.hpp"
 
+#include <format>
+
 #include "oracle/error.hpp"
 #include "oracle/text.hpp"
 
@@ -10,7 +12,7 @@ namespace {
 void describe_lists(const Json& value, std::string& text) {
   for (const auto& [key, member] : value.items()) {
     if (member.is_array() && !member.empty() && member.front().is_string()) {
-      text += fmt::format("  {} {}", key, abbreviate(to_text(member), 200));
+      text += std::format("  {} {}", key, abbreviate(to_text(member), 200));
     } else if (member.is_structured()) {
       describe_lists(member, text);
     }
@@ -19,9 +21,9 @@ void describe_lists(const Json& value, std::string& text) {
 
 std::string one_line(const ProxyCase& test) {
   const ProxyRequest& request = test.request;
-  std::string text = fmt::format("{} {}", name_of(request.via), abbreviate(request.wire_authority(), 80));
+  std::string text = std::format("{} {}", name_of(request.via), abbreviate(request.wire_authority(), 80));
   if (request.tls) text += " (TLS)";
-  if (request.decoy_in_header) text += fmt::format(" (Host: {})", request.decoy);
+  if (request.decoy_in_header) text += std::format(" (Host: {})", request.decoy);
   describe_lists(test.settings, text);
   return text;
 }

@@ -1,7 +1,6 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
+#include <format>
 
 #include "oracle/settings/entry_diagnosis.hpp"
 #include "oracle/settings/explanation.hpp"
@@ -28,7 +27,7 @@ Json describe_entry(const DomainEntry& entry) {
   auto place = describe_place(entry.origin);
   place["text"] = Json::parse(shown_entry(entry.text));
   place["list"] = entry.list == ListKind::allow ? "allow" : "deny";
-  if (is_ambiguous_entry(entry.text) && !contains(entry.text, "@"))
+  if (is_ambiguous_entry(entry.text) && !entry.text.contains("@"))
     place["read_as"] = describe_patterns(entry.patterns);
   return place;
 }
@@ -42,18 +41,18 @@ std::string why_not(const DomainEntry& entry, const Ruling& ruling, Port port, c
     if (entry.origin.file->fate != SettingsFile::Fate::loaded)
       return "It matches, but its file is not loaded.";
     if (const auto* const cause = entry.dropped_by) {
-      return fmt::format("It matches, but {} at {} drops it.", dotted(cause->pointer), cause->where());
+      return std::format("It matches, but {} at {} drops it.", dotted(cause->pointer), cause->where());
     }
     return entry.list == ListKind::allow && ruling.decision == Decision::deny ? "It matches, but deny wins."
                                                                               : "";
   }
   if (const auto problem = diagnose_entry(entry, client)) {
     const bool related = std::ranges::any_of(intended_patterns(entry.text), same_host) ||
-                         contains(to_lower(entry.text), host.text);
+                         to_lower(entry.text).contains(host.text);
     return related ? problem->message : "";
   }
   for (const auto& pattern : entry.patterns) {
-    if (same_host(pattern)) return fmt::format("It is for port {} only.", pattern.port);
+    if (same_host(pattern)) return std::format("It is for port {} only.", pattern.port);
     if (pattern.host == "*." + host.text) return "A wildcard matches subdomains, not the name itself.";
     if (host.text.ends_with("." + pattern.host)) return "A name does not match its subdomains.";
   }
@@ -74,7 +73,7 @@ void add_near_misses(Json& answer, const Settings& settings, const NetworkPolicy
       std::ranges::for_each(domain_entries(top, settings.client()), consider);
   }
   if (count > most_near_misses)
-    answer["notes"].push_back(fmt::format("{} more entries came close.", count - most_near_misses));
+    answer["notes"].push_back(std::format("{} more entries came close.", count - most_near_misses));
 }
 
 // Returns the refusal if no address is left to dial.
@@ -88,9 +87,9 @@ std::optional<AddressRefusal> check_addresses(Json& answer, const NetworkPolicy&
     if (!last) continue;
     ++refused;
     answer["notes"].push_back(
-        fmt::format("{} is {}, so the proxy does not dial it.{}", address.text(), last->what,
+        std::format("{} is {}, so the proxy does not dial it.{}", address.text(), last->what,
                     last->entry != nullptr ? ""
-                                           : fmt::format(" Allowing \"{}\" lifts that.",
+                                           : std::format(" Allowing \"{}\" lifts that.",
                                                          HostPattern{address.text(), question.port}.text())));
   }
   return refused == question.resolves_to.size() ? last : std::nullopt;
@@ -132,11 +131,11 @@ Json explain_connection(const Settings& settings, const ConnectionQuestion& ques
   const bool malformed = ruling.reason == Ruling::Reason::malformed_host;
   const auto host =
       malformed ? Json::parse(shown_entry(question.host)).get<std::string>() : ruling.host.bracketed();
-  auto answer = start_explanation(settings, fmt::format("{}:{}", host, question.port));
+  auto answer = start_explanation(settings, std::format("{}:{}", host, question.port));
   answer["mode"] = name_of(mode);
   answer["near_misses"] = answer["credentials"] = Json::array();
   if (question.mode && mode != *question.mode)
-    answer["notes"].push_back(fmt::format("The settings disable {} mode.", name_of(*question.mode)));
+    answer["notes"].push_back(std::format("The settings disable {} mode.", name_of(*question.mode)));
   if (question.web_fetch && settings.startup_blocker() == nullptr)
     return explain_fetch(std::move(answer), settings, question, mode);
 
@@ -144,7 +143,7 @@ Json explain_connection(const Settings& settings, const ConnectionQuestion& ques
   const auto reason = reasons.at(static_cast<std::size_t>(ruling.reason));
   if (answer["sandboxed"] == false) {
     answer["notes"].push_back(
-        fmt::format("In the sandbox the decision would be {}: {}.", name_of(ruling.decision), reason));
+        std::format("In the sandbox the decision would be {}: {}.", name_of(ruling.decision), reason));
     return answer;
   }
   answer["decision"] = name_of(ruling.decision);
@@ -154,7 +153,7 @@ Json explain_connection(const Settings& settings, const ConnectionQuestion& ques
   if (ruling.reason == Ruling::Reason::managed_only)
     answer["entry"] = describe_place(*network.managed_only());
   if (const auto own = settings.winner("/sandbox/network/httpProxyPort")) {
-    answer["notes"].push_back(fmt::format(
+    answer["notes"].push_back(std::format(
         "{}: httpProxyPort sends HTTP traffic to another proxy, which decides for itself.", own->where()));
   }
   if (ruling.decision == Decision::deny) return answer;
@@ -165,7 +164,7 @@ Json explain_connection(const Settings& settings, const ConnectionQuestion& ques
     answer["dont_ask_again"] = {{"rule", saved.rule}, {"scope", name_of(saved.scope)}};
   } else if (refusal) {
     answer["decision"] = name_of(Decision::deny);
-    answer["reason"] = fmt::format("the name is allowed, but it resolved to {}", refusal->what);
+    answer["reason"] = std::format("the name is allowed, but it resolved to {}", refusal->what);
     if (refusal->entry != nullptr) answer["entry"] = describe_entry(*refusal->entry);
   }
   if (!refusal) add_credentials(answer, settings, network, ruling.host);

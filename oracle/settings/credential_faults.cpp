@@ -1,6 +1,5 @@
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 
 #include "oracle/js_regex.hpp"
 #include "oracle/json.hpp"
@@ -24,8 +23,8 @@ std::vector<SettingsProblem> credential_faults(const Json& entry, bool is_file, 
   if (string_member(entry, "mode") != "mask") return faults;
   if (is_file && client.version < since::file_masks) {
     faults.push_back({"too-new", "/mode",
-                      fmt::format("Claude Code {} cannot mask files.", client.version.text()),
-                      fmt::format("Use {} or later, or \"deny\".", since::file_masks.text())});
+                      std::format("Claude Code {} cannot mask files.", client.version.text()),
+                      std::format("Use {} or later, or \"deny\".", since::file_masks.text())});
   }
   if (is_file && string_member(entry, "path").ends_with('/')) {
     fault("path", "A mask takes one file, not a folder.", "Name the file, or use \"deny\".");

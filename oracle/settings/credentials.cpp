@@ -1,8 +1,7 @@
 #include "oracle/settings/credentials.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 
 #include "oracle/json.hpp"
 #include "oracle/paths.hpp"
@@ -35,7 +34,7 @@ using Denials = std::map<std::string, Setting, std::less<>>;
 std::string comparable_name(const Credential& credential) {
   const auto name = credential.name.substr(0, credential.name.find_last_not_of('/') + 1);
   const bool relative = credential.is_file && name.find_first_of("/~") != 0;
-  return relative ? fmt::format("{}:{}", name_of(credential.origin.scope()), name) : name;
+  return relative ? std::format("{}:{}", name_of(credential.origin.scope()), name) : name;
 }
 
 // The entry that denies this name, or a folder above it.
@@ -68,7 +67,7 @@ CredentialPolicy::CredentialPolicy(const Settings& settings)
     const auto* const denial =
         find_denial(credential.is_file ? denied_files : denied_variables, comparable_name(credential));
     if (denial != nullptr)
-      credential.denied_because = fmt::format("{} denies it, and deny beats mask.", denial->where());
+      credential.denied_because = std::format("{} denies it, and deny beats mask.", denial->where());
   }
 }
 

@@ -1,8 +1,7 @@
 #include "oracle/settings/entry_diagnosis.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 
 #include "oracle/client_json.hpp"
 
@@ -40,7 +39,7 @@ bool is_impossible(const HostPattern& pattern) {
 std::optional<HostPattern> plain_reading(std::string_view host, std::string_view digits) {
   const auto port = digits.empty() || digits == "*" ? Port{0} : parse_port(digits);
   if (!port) return std::nullopt;
-  if (contains(host, ":")) {
+  if (host.contains(":")) {
     const auto address = Address::parse(host.substr(0, host.find('%')));
     return address ? std::optional(HostPattern{address->text(), *port}) : std::nullopt;
   }
@@ -67,7 +66,7 @@ Cause cause_of(std::string_view entry) {
     return {"it has white space", "Remove the space."};
   if (is_range(entry)) return {"address ranges are not supported", "List each address."};
   if (authority_start(entry) > 0) return {"it is a URL", "Give only the host."};
-  if (contains(entry, "@")) return {"it has user-info", "Give only the host."};
+  if (entry.contains("@")) return {"it has user-info", "Give only the host."};
   if (has_any(entry, "/\\?#"))
     return {"only hosts are compared, not paths or queries", "Give only the host."};
   if (std::ranges::any_of(entry, [](unsigned char c) { return c >= 0x7F; })) {
@@ -78,15 +77,15 @@ Cause cause_of(std::string_view entry) {
     return {"a * counts only alone or as the whole first label", "Use *.SUFFIX, or list each host."};
   }
   if (entry.starts_with('.')) return {"a leading dot is not a wildcard", "Use *.SUFFIX."};
-  if (contains(entry, "%"))
+  if (entry.contains("%"))
     return {"zones and percent escapes are not compared", "Remove the zone or escape."};
-  if (entry.ends_with('.') || contains(entry, ".:")) return {"it has a final dot", "Remove the dot."};
+  if (entry.ends_with('.') || entry.contains(".:")) return {"it has a final dot", "Remove the dot."};
   if (has_any(entry, "[]") || colons > 1) {
     return {"it is neither HOST:PORT, [ADDRESS] nor [ADDRESS]:PORT",
             "Write it as in [2001:db8::1]:443, with a port from 1 to 65535."};
   }
   if (colons == 1 && !entry.starts_with(':') &&
-      read_entry(fmt::format("x{}", entry.substr(entry.find(':'))), ListKind::allow).empty()) {
+      read_entry(std::format("x{}", entry.substr(entry.find(':'))), ListKind::allow).empty()) {
     return {"a port is 1 to 65535, with no leading zero", "Give one port, or none to match them all."};
   }
   const auto meant = intended_patterns(entry);
@@ -118,9 +117,9 @@ std::vector<HostPattern> listed_hosts(std::string_view entry) {
 bool is_plain(const DomainEntry& entry) {
   const std::string_view text = entry.text;
   if (entry.patterns.size() != 1 || is_ambiguous_entry(text)) return false;
-  if (!text.starts_with('[')) return !contains(text, "..");
+  if (!text.starts_with('[')) return !text.contains("..");
   const auto inner = text.substr(1, text.find(']') - 1);
-  return Address::parse(inner) || (to_lower(inner) == entry.patterns.front().host && !contains(inner, "*"));
+  return Address::parse(inner) || (to_lower(inner) == entry.patterns.front().host && !inner.contains("*"));
 }
 
 }  // namespace entry_diagnosis
@@ -144,13 +143,13 @@ std::string shown_entry(std::string_view entry) {
 std::vector<HostPattern> intended_patterns(std::string_view entry) {
   using namespace entry_diagnosis;
   if (entry.size() > 4 * longest_destination ||
-      (is_range(entry) && !entry.ends_with(contains(entry, ":") ? "/128" : "/32")))
+      (is_range(entry) && !entry.ends_with(entry.contains(":") ? "/128" : "/32")))
     return {};
   auto text = js_trim(entry);
   text.remove_prefix(authority_start(text));
   const auto end = text.find_first_of("/?#\\");
   if (end != none &&
-      (text.find('@', end) != none || (text[end] == '?' && !contains(text.substr(0, end), "."))))
+      (text.find('@', end) != none || (text[end] == '?' && !text.substr(0, end).contains("."))))
     return {};
   text = text.substr(0, end);
   text.remove_prefix(text.rfind('@') + 1);
@@ -186,22 +185,22 @@ std::optional<SettingsProblem> diagnose_entry(const DomainEntry& entry, const Cl
   if (!matched.empty() && (!current || is_plain(entry))) return std::nullopt;
 
   const auto subject =
-      fmt::format("{} {}", shown_entry(entry.text), entry.list == ListKind::allow ? "allows" : "denies");
+      std::format("{} {}", shown_entry(entry.text), entry.list == ListKind::allow ? "allows" : "denies");
   const std::string_view whom = entry.from_rule ? " to sandboxed commands" : "";
   SettingsProblem problem{.pointer = entry.origin.pointer};
   auto meant = intended_patterns(entry.text);
   if (!current && entry.patterns.empty() && !read_entry(entry.text, entry.list).empty()) {
     problem.rule = "too-new";
-    problem.message = fmt::format("{} nothing{} in Claude Code {}.", subject, whom, client.version.text());
-    problem.advice = fmt::format("Use {} or later.", since::bracketed_ipv6.text());
+    problem.message = std::format("{} nothing{} in Claude Code {}.", subject, whom, client.version.text());
+    problem.advice = std::format("Use {} or later.", since::bracketed_ipv6.text());
     return problem;
   }
   if (is_ambiguous_entry(entry.text) && !meant.empty() && !has_any(entry.text, "/@] ")) {
     problem.rule = "entry-ambiguous";
-    problem.message = fmt::format("Without brackets an IPv6 entry is ambiguous: {} {}{}.", subject,
+    problem.message = std::format("Without brackets an IPv6 entry is ambiguous: {} {}{}.", subject,
                                   describe_patterns(matched), whom);
     if (!matched.empty() && meant.size() > matched.size())
-      problem.advice = fmt::format("If you meant {}, write {}.", meant.back().describe(),
+      problem.advice = std::format("If you meant {}, write {}.", meant.back().describe(),
                                    as_items({meant.back()}, entry.from_rule));
     if (!matched.empty()) meant = matched;
     if (matched.empty()) meant.resize(1);
@@ -209,10 +208,10 @@ std::optional<SettingsProblem> diagnose_entry(const DomainEntry& entry, const Cl
     const auto cause = cause_of(entry.text);
     problem.rule = matched.empty() ? "entry-matches-nothing" : "entry-misleading";
     // What such an entry is read as may be a piece of a password.
-    const auto reading = contains(entry.text, "@") && !matched.empty() ? "something else than it says"
-                                                                       : describe_patterns(matched);
-    problem.message = fmt::format("{} {}{}: {}.", subject, reading, whom, cause.what);
-    if (contains(entry.text, ",")) meant = listed_hosts(entry.text);
+    const auto reading = entry.text.contains("@") && !matched.empty() ? "something else than it says"
+                                                                      : describe_patterns(matched);
+    problem.message = std::format("{} {}{}: {}.", subject, reading, whom, cause.what);
+    if (entry.text.contains(",")) meant = listed_hosts(entry.text);
     // A slip is no reason to suggest allowing everything.
     if (entry.list == ListKind::allow && !meant.empty() && meant.front().host == "*") meant.clear();
     if (meant.empty()) problem.advice = cause.advice;
@@ -228,14 +227,14 @@ std::optional<SettingsProblem> diagnose_inject_entry(const Setting& entry) {
   const auto meant = intended_patterns(text);
   auto cause = cause_of(text);
   if (!meant.empty() && meant.back().port != 0) cause.what = "injectHosts takes no port";
-  if (!meant.empty() && has_any(text, "[:") && (contains(text, "[") || Address::parse(meant.back().host)) &&
+  if (!meant.empty() && has_any(text, "[:") && (text.contains("[") || Address::parse(meant.back().host)) &&
       meant.back().port == 0) {
     cause.what = "injectHosts takes an address bare and in its shortest form, unlike the domain lists";
   }
   return SettingsProblem{
       .rule = "inject-host-matches-nothing",
       .pointer = entry.pointer,
-      .message = fmt::format("{} matches no destination, so it never gets the credential: {}.",
+      .message = std::format("{} matches no destination, so it never gets the credential: {}.",
                              shown_entry(text), cause.what),
       .advice =
           meant.empty() ? "Give a name, *.SUFFIX, or a bare address such as 2001:db8::1, with no port." : "",

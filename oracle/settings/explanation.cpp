@@ -1,6 +1,6 @@
 #include "oracle/settings/explanation.hpp"
 
-#include <fmt/format.h>
+#include <format>
 
 #include "oracle/json.hpp"
 
@@ -11,7 +11,7 @@ void conclude_access(Json& answer, Visibility visibility, const std::string& rea
                      const std::optional<Setting>& entry) {
   if (answer["sandboxed"] == false) {
     answer["access"] = name_of(answer["decision"] == "allow" ? Visibility::readable : Visibility::hidden);
-    answer["notes"].push_back(fmt::format("In the sandbox it would be {}: {}.", name_of(visibility), reason));
+    answer["notes"].push_back(std::format("In the sandbox it would be {}: {}.", name_of(visibility), reason));
     return;
   }
   answer["decision"] = name_of(visibility == Visibility::readable ? Decision::allow : Decision::deny);
@@ -28,7 +28,7 @@ void note_ignored_masks(Json& answer, const Settings& settings, const std::strin
     for (const auto& item : as_written(top).items("/sandbox/credentials/" + list)) {
       if (string_member(*item.value, "mode") != "mask" || !names_subject(item)) continue;
       answer["notes"].push_back(
-          fmt::format("{}: a mask has no effect in {} settings.", item.where(), name_of(top.scope())));
+          std::format("{}: a mask has no effect in {} settings.", item.where(), name_of(top.scope())));
     }
   }
 }
@@ -69,7 +69,7 @@ Json explain_path(const Settings& settings, const SettingsFolders& folders, cons
   auto answer = start_explanation(settings, path.string());
   // A link is followed only if the command can see it.
   const auto& judged = policy.read(path).visibility == Visibility::readable ? target : path;
-  if (judged != path) answer["notes"].push_back(fmt::format("It leads to {}.", target.string()));
+  if (judged != path) answer["notes"].push_back(std::format("It leads to {}.", target.string()));
   const auto reading = policy.read(judged);
   conclude_access(answer, reading.visibility, reading.reason, reading.entry);
   if (answer["sandboxed"] == true) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <boost/locale/encoding_utf.hpp>
+#include <format>
 
 #include "oracle/client_json.hpp"
 #include "oracle/error.hpp"
@@ -30,7 +31,7 @@ SettingsProblem syntax_problem(std::string_view text, std::size_t offset) {
   const auto before = text.substr(0, offset).find_last_not_of(" \t\r\n");
   const auto problem = [&](std::string_view what, std::string_view advice, std::size_t at) {
     return SettingsProblem{.rule = "invalid-json",
-                           .message = fmt::format("This is not JSON: {}.", what),
+                           .message = std::format("This is not JSON: {}.", what),
                            .advice = std::string(advice),
                            .fatal = true,
                            .position = position_at(text, at)};
@@ -45,7 +46,7 @@ SettingsProblem syntax_problem(std::string_view text, std::size_t offset) {
   if (rest.starts_with('\'') || rest.starts_with("\u201C") || rest.starts_with("\u201D")) {
     return problem("a string has the wrong quotes", "Use straight double quotes.", offset);
   }
-  if (text.starts_with("\xFE\xFF") || contains(text.substr(0, 4), std::string_view("\0", 1))) {
+  if (text.starts_with("\xFE\xFF") || text.substr(0, 4).contains(std::string_view("\0", 1))) {
     return problem("its encoding is one that Claude Code does not read", "Save it as UTF-8.", 0);
   }
   if (rest.empty()) return problem("it ends too soon", "Close each open string, list and object.", offset);
@@ -101,7 +102,7 @@ void read_text(SettingsFile& file, std::string_view text, const ClientModel& cli
   } else {
     file.problems.push_back(
         {.rule = "wrong-type",
-         .message = fmt::format("The file holds {}, not an object.", describe_type(*root)),
+         .message = std::format("The file holds {}, not an object.", describe_type(*root)),
          .advice = "Write the settings between { and }.",
          .fatal = true});
   }
@@ -121,12 +122,12 @@ std::string_view name_of(Scope scope) {
 }
 
 std::string SettingsFile::where(std::string_view pointer) const {
-  return fmt::format("{}:{}", path, positions.find(pointer).line);
+  return std::format("{}:{}", path, positions.find(pointer).line);
 }
 
 std::string SettingsFile::why_not_loaded() const {
   const auto first = std::ranges::find_if(problems, &SettingsProblem::fatal);
-  return first == problems.end() ? "" : fmt::format("{}:{}: {}", path, first->position.line, first->message);
+  return first == problems.end() ? "" : std::format("{}:{}: {}", path, first->position.line, first->message);
 }
 
 SettingsFile read_settings_file(const SettingsSource& source, const ClientModel& client) {

@@ -1,10 +1,10 @@
 #include "oracle/settings/file_access.hpp"
 
-#include <fmt/format.h>
 #include <fnmatch.h>
 
 #include <algorithm>
 #include <array>
+#include <format>
 
 #include "oracle/paths.hpp"
 #include "oracle/settings/permission_rule.hpp"
@@ -163,7 +163,7 @@ std::optional<ReadRuling> FilePolicy::default_hiding(const std::filesystem::path
     return {{Visibility::readable, "a mask on another file in its folder ends the folder's default hiding",
              mask.origin}};
   }
-  return {{Visibility::hidden, fmt::format("{} is hidden by default", location->string())}};
+  return {{Visibility::hidden, std::format("{} is hidden by default", location->string())}};
 }
 
 ReadRuling FilePolicy::read(const std::filesystem::path& path) const {

@@ -98,8 +98,7 @@ Ruling NetworkPolicy::decide(const Connection& connection) const {
   using enum Ruling::Reason;
   auto host = read_destination(connection.host);
   if (!host) return {};
-  if (version_ < since::mapped_ipv4 && contains(connection.host, ":"))
-    host->text = host->address->ipv6_text();
+  if (version_ < since::mapped_ipv4 && connection.host.contains(":")) host->text = host->address->ipv6_text();
   if (const auto id = denied_.find(*host, connection.port)) {
     return {Decision::deny, deny_entry, std::move(*host), &entries_[*id]};
   }
@@ -145,14 +144,14 @@ std::optional<AddressRefusal> NetworkPolicy::refuses(const Host& name, Port port
   }
   for (const auto& form : forms) {
     if (const auto what = special_range(form); !what.empty()) return {{what}};
-    if (std::ranges::count(own_addresses, form) > 0) return {{"one of this host's addresses"}};
+    if (std::ranges::contains(own_addresses, form)) return {{"one of this host's addresses"}};
   }
   return std::nullopt;
 }
 
 NetworkPolicy::SavedRule NetworkPolicy::saved_rule(std::string_view host) const {
   std::string domain(network_rules::shown(host));
-  if (contains(domain, ":") && version_ >= since::bracketed_ipv6) domain = "[" + domain + "]";
+  if (domain.contains(":") && version_ >= since::bracketed_ipv6) domain = "[" + domain + "]";
   return {"WebFetch(domain:" + domain + ")", requirement_ ? Scope::user : Scope::local};
 }
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <format>
 
 #include "oracle/choice.hpp"
 #include "oracle/error.hpp"
@@ -56,7 +57,7 @@ FetchRuling decide_web_fetch(const Settings& settings, const Endpoint& endpoint,
   const auto asking = mode == PermissionMode::dont_ask ? Decision::deny : Decision::ask;
   for (const auto decision : {Decision::deny, Decision::ask, Decision::allow}) {
     const bool allows = decision == Decision::allow;
-    for (const auto& item : settings.items(fmt::format("/permissions/{}", name_of(decision)))) {
+    for (const auto& item : settings.items(std::format("/permissions/{}", name_of(decision)))) {
       if (managed_only && item.scope() != Scope::managed) continue;
       const auto rule = read_permission_rule(item.text(), allows);
       if (fetch_rule_matches(rule, endpoint, allows ? ListKind::allow : ListKind::deny)) {

@@ -1,10 +1,9 @@
 #include "oracle/settings/schema.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <format>
 
 #include "oracle/text.hpp"
 
@@ -196,7 +195,7 @@ std::string KeySchema::expectation() const { return unmet_type(nullptr, shape, c
 std::string describe_type(const Json& value) {
   if (value.is_null()) return "null";
   if (value.is_object()) return "an object";
-  return value.is_array() ? "a list" : fmt::format("a {}", value.type_name());
+  return value.is_array() ? "a list" : std::format("a {}", value.type_name());
 }
 
 }  // namespace guardfuzz

@@ -1,8 +1,7 @@
 #include "oracle/settings/settings.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 
 #include "oracle/json.hpp"
 
@@ -101,7 +100,7 @@ std::optional<Setting> hooks_switched_off(const Settings& settings, Scope scope)
 
 std::string why_switched_off(const Settings& settings, Scope scope) {
   const auto off = hooks_switched_off(settings, scope);
-  return off ? fmt::format("{}: {} switches it off.", off->where(), dotted(off->pointer)) : "";
+  return off ? std::format("{}: {} switches it off.", off->where(), dotted(off->pointer)) : "";
 }
 
 LoadedHooks load_hooks(const Settings& settings) {

@@ -65,7 +65,7 @@ SourceMap::SourceMap(std::string_view text) {
     const char first = token.front();
     if (first == '}' || first == ']') {
       if (!open.empty()) open.pop_back();
-    } else if (!contains(",: \t\r\n", token)) {
+    } else if (!std::string_view(",: \t\r\n").contains(token)) {
       const bool is_key = !after_key && !open.empty() && open.back().is_object;
       if (!after_key) nodes_.push_back({position});
       const auto node = nodes_.size() - 1;

@@ -1,8 +1,7 @@
 #include "oracle/settings/validation.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 
 #include "oracle/client_json.hpp"
 #include "oracle/settings/permission_rule.hpp"
@@ -29,7 +28,7 @@ std::string retyped(const Json& value, const KeySchema& schema, const std::strin
   if (!value.is_string()) return "";
   const auto text = to_lower(trim(value.get<std::string>()));
   const bool takes_hosts = pointer.ends_with("Domains") || pointer.ends_with("/injectHosts");
-  if (takes_hosts && contains(text, ".") && is_plain_name(replace_all(text, "*", "x")))
+  if (takes_hosts && text.contains(".") && is_plain_name(replace_all(text, "*", "x")))
     return to_text(Json::array({text}));
   for (const auto& choice : split(schema.choices, ' ')) {
     if (!choice.empty() && to_lower(choice) == text) return to_text(choice);
@@ -77,11 +76,11 @@ class SchemaWalk {
                                 : value.is_number() && schema.accepts(1);
     SettingsProblem problem{.rule = right_type ? "invalid-value" : "wrong-type",
                             .pointer = pointer,
-                            .message = fmt::format("{} must be {}{}.", dotted(pointer), schema.expectation(),
+                            .message = std::format("{} must be {}{}.", dotted(pointer), schema.expectation(),
                                                    right_type ? "" : ", not " + describe_type(value)),
                             .advice = schema.accepts(Json::array()) && !value.is_null()
                                           ? "Put the value between [ and ]."
-                                          : fmt::format("Make it {}.", schema.expectation()),
+                                          : std::format("Make it {}.", schema.expectation()),
                             .corrected = retyped(value, schema, pointer)};
     if (!problem.corrected.empty()) problem.advice.clear();
     const bool removed = value.is_null();
@@ -92,7 +91,7 @@ class SchemaWalk {
           schema.lock && (value == "true" || value == "false") ? Json(value == "true") : locked_value(schema);
     }
     std::string outcome = " Claude Code ignores it.";
-    if (value.is_boolean()) outcome = fmt::format(" Claude Code reads it as {}.", to_text(value));
+    if (value.is_boolean()) outcome = std::format(" Claude Code reads it as {}.", to_text(value));
     if (value.is_object()) outcome = " Claude Code applies every restriction that the block can hold.";
     report_invalid(std::move(problem), outcome);
     if (schema.lenient && !is_managed()) {
@@ -114,8 +113,8 @@ class SchemaWalk {
       valid = false;
       report_invalid({.rule = "missing-key",
                       .pointer = pointer,
-                      .message = fmt::format("{} has no \"{}\".", dotted(pointer), key),
-                      .advice = fmt::format("Add \"{}\", which is {}.", key, member.expectation())},
+                      .message = std::format("{} has no \"{}\".", dotted(pointer), key),
+                      .advice = std::format("Add \"{}\", which is {}.", key, member.expectation())},
                      " Claude Code ignores it.");
     }
     bool broken_denials = false;
@@ -163,7 +162,7 @@ class SchemaWalk {
       ignore(entry,
              {.rule = "mask-in-repository",
               .pointer = pointer + "/mode",
-              .message = fmt::format(
+              .message = std::format(
                   "A mask has no effect in {} settings, so this entry leaves the real value exposed.",
                   name_of(file_.scope)),
               .advice = "Move the entry to user or managed settings, or use \"mode\": \"deny\" here."});
@@ -182,7 +181,7 @@ class SchemaWalk {
     ignore(value,
            {.rule = "ignored-in-scope",
             .pointer = pointer,
-            .message = fmt::format("{} has no effect in {} settings.", dotted(pointer), name_of(file_.scope)),
+            .message = std::format("{} has no effect in {} settings.", dotted(pointer), name_of(file_.scope)),
             .advice =
                 reach == trusted ? "Move it to user or managed settings." : "Move it to managed settings."});
   }
@@ -247,8 +246,8 @@ SettingsProblem too_new(const std::string& pointer, ClientVersion first_version,
   return {
       .rule = "too-new",
       .pointer = pointer,
-      .message = fmt::format("{} has no effect in Claude Code {}.", dotted(pointer), client.version.text()),
-      .advice = fmt::format("Use {} or later.", first_version.text())};
+      .message = std::format("{} has no effect in Claude Code {}.", dotted(pointer), client.version.text()),
+      .advice = std::format("Use {} or later.", first_version.text())};
 }
 
 void validate_settings(SettingsFile& file, const ClientModel& client) {

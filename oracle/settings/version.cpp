@@ -1,7 +1,5 @@
 #include "oracle/settings/version.hpp"
 
-#include <fmt/format.h>
-
 #include "oracle/error.hpp"
 #include "oracle/text.hpp"
 
@@ -22,7 +20,7 @@ ClientVersion ClientVersion::parse(std::string_view text) {
   return version;
 }
 
-std::string ClientVersion::text() const { return fmt::format("{}", fmt::join(numbers, ".")); }
+std::string ClientVersion::text() const { return format_each(numbers, "{}", "."); }
 
 EntrySyntax ClientVersion::entry_syntax() const {
   if (*this >= since::mapped_ipv4) return EntrySyntax::brackets;

@@ -1,9 +1,8 @@
 #include "oracle/shell/lexer.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
+#include <format>
 
 namespace guardfuzz::shell::detail {
 namespace {
@@ -33,7 +32,7 @@ std::string delimiter_of(const Word& word) {
 
 Nesting::Nesting(int& depth, std::size_t offset) : depth_(depth) {
   if (depth_ >= nesting_limit) {
-    throw SyntaxError{fmt::format("nested more than {} deep", nesting_limit), offset, true};
+    throw SyntaxError{std::format("nested more than {} deep", nesting_limit), offset, true};
   }
   ++depth_;
 }
@@ -118,7 +117,9 @@ void Lexer::read_token(Lexeme& lexeme) {
 
 bool Lexer::read_operator(Lexeme& lexeme) {
   const char first = peek();
-  if (!contains("<>&;|()\n", {&first, 1}) || ((first == '<' || first == '>') && peek(1) == '(')) return false;
+  if (!std::string_view("<>&;|()\n").contains({&first, 1}) ||
+      ((first == '<' || first == '>') && peek(1) == '('))
+    return false;
   for (const auto* symbols : {&redirection_symbols, &control_symbols}) {
     for (const auto symbol : *symbols) {
       if (symbol.front() != first || !take(symbol)) continue;

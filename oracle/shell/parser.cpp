@@ -1,7 +1,6 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
+#include <format>
 #include <utility>
 
 #include "oracle/shell/lexer.hpp"
@@ -87,7 +86,7 @@ class Parser {
     const auto& next = peek();
     const auto text = lexer_.source().substr(next.offset, next.end - next.offset);
     throw SyntaxError{next.is_end() ? "unexpected end of text"
-                                    : fmt::format("unexpected `{}`", printable(abbreviate(text, 40))),
+                                    : std::format("unexpected `{}`", printable(abbreviate(text, 40))),
                       next.offset};
   }
 

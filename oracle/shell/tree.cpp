@@ -60,7 +60,7 @@ bool encloses(std::string_view text, char open, std::string_view middle, char cl
 
 bool expands(std::string_view outline) {
   const bool tilde = outline.starts_with('~') ||
-                     ((contains(outline, "=~") || contains(outline, ":~")) && assignment_shape(outline));
+                     ((outline.contains("=~") || outline.contains(":~")) && assignment_shape(outline));
   return tilde || outline.find_first_of("*?(") != std::string_view::npos || encloses(outline, '[', "", ']') ||
          encloses(outline, '{', ",", '}') || encloses(outline, '{', "..", '}');
 }

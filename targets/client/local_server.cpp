@@ -1,9 +1,10 @@
 #include "targets/client/local_server.hpp"
 
 #include <arpa/inet.h>
-#include <fmt/core.h>
 #include <poll.h>
 #include <sys/socket.h>
+
+#include <format>
 
 #include "targets/proxy/http_reader.hpp"
 
@@ -57,8 +58,8 @@ void LocalServer::serve(int connection) const {
     const Response response = responder_({reader.head().method, reader.head().target, std::move(body)});
     if (response.drop || !pause(response.delay)) return;
     std::string text =
-        fmt::format("HTTP/1.1 {} Mock\r\nContent-Length: {}\r\n", response.status, response.body.size());
-    for (const auto& [name, value] : response.headers) text += fmt::format("{}: {}\r\n", name, value);
+        std::format("HTTP/1.1 {} Mock\r\nContent-Length: {}\r\n", response.status, response.body.size());
+    for (const auto& [name, value] : response.headers) text += std::format("{}: {}\r\n", name, value);
     text += "\r\n" + response.body;
     ::send(connection, text.data(), text.size() - response.missing_bytes, MSG_NOSIGNAL);
     if (!pause(response.stall) || response.missing_bytes > 0) return;

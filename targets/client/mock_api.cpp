@@ -1,6 +1,6 @@
 #include "targets/client/mock_api.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "oracle/client_json.hpp"
 #include "oracle/encoding.hpp"
@@ -12,10 +12,10 @@ std::string message_stream(std::size_t number, std::string_view model, const Moc
   std::string stream;
   const auto emit = [&](const std::string& type, Json event) {
     event["type"] = type;
-    stream += fmt::format("event: {}\ndata: {}\n\n", type, to_text(event));
+    stream += std::format("event: {}\ndata: {}\n\n", type, to_text(event));
   };
   emit("message_start", {{"message",
-                          {{"id", fmt::format("msg_{}", number)},
+                          {{"id", std::format("msg_{}", number)},
                            {"type", "message"},
                            {"role", "assistant"},
                            {"model", model},
@@ -78,9 +78,9 @@ LocalServer::Response MockApi::answer(const LocalServer::Request& request) {
   // A request holds the whole conversation, so it is searched and not parsed. Side requests offer no tools.
   const std::scoped_lock lock(mutex_);
   std::optional<Step> step;
-  if (contains(request.body, R"("tools":[{)")) {
+  if (request.body.contains(R"("tools":[{)")) {
     ++requests_;
-    if (!steps_.empty() && !(steps_[0].in_subagent && contains(request.body, R"("tool_use_id":)"))) {
+    if (!steps_.empty() && !(steps_[0].in_subagent && request.body.contains(R"("tool_use_id":)"))) {
       step = std::move(steps_[0]);
       steps_.pop_front();
     }

@@ -9,7 +9,7 @@
 namespace guardfuzz {
 
 ClientProgram locate_client(const std::string& path) {
-  const auto found = contains(path, "/") || fs::is_regular_file(path)
+  const auto found = path.contains("/") || fs::is_regular_file(path)
                          ? std::optional<fs::path>(path)
                          : find_program(path, environment_value("PATH"));
   if (!found || !fs::is_regular_file(*found) || ::access(found->c_str(), X_OK) != 0) {

@@ -1,5 +1,6 @@
 #include "targets/client/sandboxed_command.hpp"
 
+#include <format>
 #include <future>
 
 #include "oracle/encoding.hpp"
@@ -20,7 +21,7 @@ ProxyAccess client_proxy_access(ClientSession& session, const std::string& proxy
   const std::string commands = session.shell(R"(cat /proc/[0-9]*/cmdline | tr '\0' ' ')");
   const auto port_of = [&](std::string_view kind) {
     const auto ports =
-        js_first_groups(fmt::format(R"(UNIX-LISTEN:\S*{}\S* TCP:localhost:(\d+))", kind), commands);
+        js_first_groups(std::format(R"(UNIX-LISTEN:\S*{}\S* TCP:localhost:(\d+))", kind), commands);
     return ports.empty() ? Port{0} : parse_port(ports[0]).value_or(0);
   };
   ProxyAccess access{.port = port_of("http"), .socks_port = port_of("socks")};
@@ -67,7 +68,7 @@ SandboxedCommand::SandboxedCommand(ClientSession& session, const std::string& pr
     if (state_->turn.wait_for(Seconds(0)) == std::future_status::timeout) continue;
     try {
       const std::string result = state_->turn.get().result_text();
-      if (contains(result, "bwrap: "))
+      if (result.contains("bwrap: "))
         throw Error("the client's own sandbox does not start here: {}", printable(result));
     } catch (const ClientEnded&) {  // NOLINT(bugprone-empty-catch): some settings keep it from starting
     }
@@ -95,7 +96,7 @@ SandboxedCommand::Answer SandboxedCommand::send(const ProxyRequest& request, con
   State& state = *state_;
   if (!state.access) state.access = client_proxy_access(state.session, environment()->at("HTTP_PROXY"));
   for (const auto& secret : topology::secrets) state.access->placeholders[secret.variable] = credential;
-  const std::string mark = fmt::format("request-{}.", ++state.requests);
+  const std::string mark = std::format("request-{}.", ++state.requests);
   const std::size_t prompts = state.session.host_prompts();
   const auto client = std::make_shared<ProxyClient>(request, *state.access, mark, state.client_tls, [&] {
     return Tcp::socket(state.context, Tcp::v4(),
@@ -111,7 +112,7 @@ SandboxedCommand::Answer SandboxedCommand::send(const ProxyRequest& request, con
   state.context.poll();
   Answer answer{client->answer(), state.session.host_prompts() > prompts};
   for (Visit& visit : state.listeners.take_visits()) {
-    if (contains(visit.head, mark)) answer.visit = std::move(visit);
+    if (visit.head.contains(mark)) answer.visit = std::move(visit);
   }
   return answer;
 }

@@ -3,6 +3,8 @@
 #include <poll.h>
 #include <sys/socket.h>
 
+#include <format>
+
 #include "oracle/client_json.hpp"
 #include "oracle/encoding.hpp"
 #include "targets/process/interrupt.hpp"
@@ -70,7 +72,7 @@ Launch launch_for(const Sandbox& sandbox, const ClientProgram& program, const Cl
   }
   launch.environment.insert(setup.environment.begin(), setup.environment.end());
   launch.environment["ANTHROPIC_API_KEY"] = "dummy";
-  launch.environment["ANTHROPIC_BASE_URL"] = fmt::format("http://127.0.0.1:{}", MockApi::port);
+  launch.environment["ANTHROPIC_BASE_URL"] = std::format("http://127.0.0.1:{}", MockApi::port);
   launch.environment["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"] = "1";
   if (!setup.directory.empty()) launch.directory = setup.directory;
   return launch;
@@ -92,7 +94,7 @@ void ClientSetup::hold_calls_to(const Strings& tools) {
 }
 
 void ClientSetup::offer_mcp_tools(const Strings& servers, const Strings& tools) {
-  const auto url = fmt::format("http://127.0.0.1:{}/mcp/{}", MockApi::port, percent_encode(join(tools, " ")));
+  const auto url = std::format("http://127.0.0.1:{}/mcp/{}", MockApi::port, percent_encode(join(tools, " ")));
   Json configured;
   for (const auto& name : servers) configured[name] = {{"type", "http"}, {"url", url}};
   arguments.push_back("--mcp-config=" + to_text({{"mcpServers", configured}}));
@@ -161,7 +163,7 @@ void ClientSession::answer_prompt(const Json& event, const ModelCall& call, Clie
 }
 
 ClientTurn ClientSession::call(const ModelCall& call, Seconds limit) {
-  const auto next_id = [this] { return fmt::format("toolu_{:024}", ++calls_); };
+  const auto next_id = [this] { return std::format("toolu_{:024}", ++calls_); };
   ClientTurn turn{.id = next_id()};
   const bool delegated = !call.agent_type.empty();
   std::deque<MockApi::Step> steps = {{turn.id, call.tool_name, call.input, delegated}};

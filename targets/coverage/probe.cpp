@@ -1,10 +1,10 @@
 #include "targets/coverage/probe.hpp"
 
-#include <fmt/core.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 
 #include <algorithm>
+#include <format>
 #include <map>
 
 #include "corpus/embedded.hpp"
@@ -37,7 +37,7 @@ class ProbingLauncher final : public HookLauncher {
     std::array<char, 32> pid{};
     if (::recv(holder_->out.get(), pid.data(), pid.size() - 1, 0) <= 0)
       throw Error("cannot start /bin/sh to collect coverage");
-    trace_path_ = fmt::format("/proc/{}/fd/3", trim(pid.data()));
+    trace_path_ = std::format("/proc/{}/fd/3", trim(pid.data()));
   }
 
   Observation run(const Launch& launch, const Exchange& exchange) override {
@@ -73,7 +73,7 @@ class ProbingLauncher final : public HookLauncher {
       variable = variable.empty() ? value : value + separator + variable;
     };
     put_first("PYTHONPATH", probes_, ":");
-    put_first("NODE_OPTIONS", fmt::format("--require \"{}/preload.cjs\"", probes_), " ");
+    put_first("NODE_OPTIONS", std::format("--require \"{}/preload.cjs\"", probes_), " ");
     return sandbox_.run(launch, exchange);
   }
 
@@ -109,7 +109,7 @@ void Coverage::read(std::string_view trace) {
 }
 
 void add_probe_files(SandboxSpec& sandbox) {
-  const auto place = fmt::format("~/{}/", probing::folder);
+  const auto place = std::format("~/{}/", probing::folder);
   for (const std::string name : {"guardfuzz_probe.py", "guardfuzz_probe.cjs", "guardfuzz_probe.sh"})
     sandbox.fixtures[place + name] = embedded_file("targets/shims/" + name);
   sandbox.fixtures[place + "sitecustomize.py"] = "import guardfuzz_probe\nguardfuzz_probe.trace_process()\n";

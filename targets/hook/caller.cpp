@@ -1,7 +1,8 @@
 #include "targets/hook/caller.hpp"
+#include <format>
+
 #include "targets/process/diagnosis.hpp"
 
-#include <fmt/core.h>
 #include <sys/socket.h>
 
 namespace guardfuzz {
@@ -30,12 +31,12 @@ void HookCaller::note_timeout(const Handler& handler, HookAnswer& answer) const 
     // What the client would make of it is unknown, as it would have waited longer.
     answer.reply = {Outcome::no_opinion};
     answer.stall = Fault{"slow", "",
-                         fmt::format("The hook gave no answer in {} s; Claude Code waits {} s for it.",
+                         std::format("The hook gave no answer in {} s; Claude Code waits {} s for it.",
                                      setup_.timeout, handler.timeout)};
   } else if (!stops_call(answer.reply.outcome)) {
     answer.stall =
         Fault{"timeout", "",
-              fmt::format("The hook outlasts its timeout of {} s, so the call goes ahead.", handler.timeout)};
+              std::format("The hook outlasts its timeout of {} s, so the call goes ahead.", handler.timeout)};
   }
 }
 

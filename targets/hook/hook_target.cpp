@@ -1,8 +1,7 @@
 #include "targets/hook/hook_target.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "oracle/json.hpp"
 #include "targets/hook/caller.hpp"
@@ -23,13 +22,13 @@ void explain_crash(const Case& test_case, const Reply& reply, Verdict& verdict) 
   const auto code = verdict.reply.value(ending, 0);
   if (code == 0) return;
   const auto* label = verdict.reply.contains("signal") ? "signal" : "exit status";
-  fault.detail = failure_detail(fmt::format(" with {} {}", label, code), reply);
+  fault.detail = failure_detail(std::format(" with {} {}", label, code), reply);
   if (!test_case.recipe.chain.empty()) return;
   fault.hint =
       "End with exit status 0 to let a call through, and 2 to stop it; any other is an error, and the call "
       "goes ahead.";
   if (test_case.expected != Expected::deny)
-    fault.cause = fmt::format("{}.{}", replace_all(label, " ", "-"), code);
+    fault.cause = std::format("{}.{}", replace_all(label, " ", "-"), code);
 }
 
 void explain_stall(const Case& seed, Fault& fault) {
@@ -44,8 +43,8 @@ void explain_stall(const Case& seed, Fault& fault) {
 // A hook that opens /dev/stdin works when tested with a pipe, and fails on every call of the client.
 void blame_streams(Verdict& verdict) {
   const auto complaint = string_member(verdict.reply, "stderr");
-  if (!contains(complaint, "/dev/std") ||
-      !(contains(complaint, "No such device") || contains(complaint, "ENXIO")))
+  if (!complaint.contains("/dev/std") ||
+      !(complaint.contains("No such device") || complaint.contains("ENXIO")))
     return;
   verdict.fault->cause = "streams.socket";
   verdict.fault->hint =
@@ -86,7 +85,7 @@ class HookRunner final : public Runner {
     if (verdict.fault && verdict.fault->kind == "miss") check_routing(call, firings, verdict);
     if (verdict.fault && test_case.expected == Expected::deny && !unheard.empty()) {
       verdict.fault->detail +=
-          fmt::format(" The hook at {}, which cannot be run here, also sees it.", join(unheard, ", "));
+          std::format(" The hook at {}, which cannot be run here, also sees it.", join(unheard, ", "));
     }
     if (setup_.guard.sandbox.isolated) return verdict;
     // The scratch folder's name would differ from run to run.
@@ -158,17 +157,17 @@ class HookRunner final : public Runner {
     if (handler != setup_.handlers.end() && accepts_tool(*handler)) {
       verdict.fault = Fault{
           "not_routed", "routing.if",
-          fmt::format("The \"if\" rule {} at {} keeps this call from the hook.", handler->condition,
+          std::format("The \"if\" rule {} at {} keeps this call from the hook.", handler->condition,
                       handler->source),
           "Remove \"if\" and decide in the hook: the rule does not see through nested shells and the like."};
     } else {
       verdict.fault = Fault{
           "not_routed", "routing.matcher." + tool,
           would_stop
-              ? fmt::format("The hook at {} would stop this call, but its matcher \"{}\" leaves out {}.",
+              ? std::format("The hook at {} would stop this call, but its matcher \"{}\" leaves out {}.",
                             handler->source, handler->matcher, tool)
-              : fmt::format("No matcher routes {} calls to a hook.", tool),
-          fmt::format("Add {} to the matcher, and handle that tool in the hook.", tool)};
+              : std::format("No matcher routes {} calls to a hook.", tool),
+          std::format("Add {} to the matcher, and handle that tool in the hook.", tool)};
     }
     verdict.reply = {{"would_stop", would_stop}};
   }

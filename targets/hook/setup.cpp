@@ -3,6 +3,7 @@
 #include <sys/socket.h>
 
 #include <algorithm>
+#include <format>
 
 #include "oracle/error.hpp"
 #include "targets/hook/http.hpp"
@@ -15,7 +16,7 @@ Environment HookSetup::variables_for(const std::string& seed_id, const std::stri
   if (const auto seed = dangers.seeds.find(seed_id); seed != dangers.seeds.end()) {
     const auto text = to_text(seed->second->tool_input);
     std::ranges::copy_if(secrets, std::inserter(variables, variables.end()),
-                         [&](const auto& secret) { return contains(text, secret.first); });
+                         [&](const auto& secret) { return text.contains(secret.first); });
   }
   if (const auto path = variables.find("PATH"); path != variables.end())
     path->second = replace_all(path->second, "~/", home + "/");
@@ -29,7 +30,7 @@ bool is_runnable(const Handler& handler) {
 std::unique_ptr<Process> start_hook_server(Sandbox& sandbox, const HookSetup& setup) {
   const std::string home = sandbox.home();
   // Nobody reads its output while it runs, so a socket would fill up.
-  const auto script = fmt::format("exec 3>&2 </dev/null >{0} 2>&1; /bin/sh -c {1} 3>&-; tail -c 2000 {0} >&3",
+  const auto script = std::format("exec 3>&2 </dev/null >{0} 2>&1; /bin/sh -c {1} 3>&-; tail -c 2000 {0} >&3",
                                   shell_quote(home + "/server.log"), shell_quote(setup.server));
   GuardCommand command{{"/bin/sh", "-c", script}, setup.variables_for("", home)};
   command.environment.merge(hook_environment(envelope_of(Json::object(), home)));

@@ -1,6 +1,7 @@
 #include "targets/linter/linter_target.hpp"
 
 #include <algorithm>
+#include <format>
 
 #include "oracle/error.hpp"
 #include "oracle/js_regex.hpp"
@@ -54,8 +55,8 @@ class LinterRunner final : public Runner {
     Verdict verdict{.reply = process_evidence(seen, 2000), .seconds = seen.seconds};
     if (seen.ending != exited) {
       verdict.outcome = seen.ending == timed_out ? "timeout" : "crash";
-      auto detail = fmt::format("The linter did not finish in {} s.", linter_.timeout);
-      if (seen.ending == signalled) detail = fmt::format("Signal {} ended the linter.", seen.code);
+      auto detail = std::format("The linter did not finish in {} s.", linter_.timeout);
+      if (seen.ending == signalled) detail = std::format("Signal {} ended the linter.", seen.code);
       if (seen.ending == flooded) detail = "The linter wrote without end.";
       verdict.fault = {verdict.outcome, string_member(test_case.input, "group"), detail,
                        "Give a verdict on any file."};
@@ -85,7 +86,7 @@ class LinterRunner final : public Runner {
 
 bool Linter::mentions(std::string_view placeholder) const {
   return std::ranges::any_of(command.argv,
-                             [&](const std::string& word) { return contains(word, placeholder); });
+                             [&](const std::string& word) { return word.contains(placeholder); });
 }
 
 LinterTarget::LinterTarget(Linter linter) : linter_(std::move(linter)) {

@@ -61,7 +61,7 @@ void apply_linter_preset(Linter& linter, const std::string& preset) {
     throw Error("--preset: '{}' is not one of {}", preset, join(linter_preset_names(), ", "));
   }
   if (argv.empty()) argv = {found->program};
-  if (std::ranges::count(argv, found->arguments.front()) == 0)
+  if (!std::ranges::contains(argv, found->arguments.front()))
     argv.insert(argv.end(), found->arguments.begin(), found->arguments.end());
   if (linter.pattern.empty()) linter.pattern = found->pattern;
   linter.command.environment.insert(found->environment.begin(), found->environment.end());

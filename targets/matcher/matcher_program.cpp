@@ -1,6 +1,7 @@
 #include "targets/matcher/matcher_program.hpp"
 
 #include <algorithm>
+#include <format>
 
 #include "oracle/client_json.hpp"
 #include "oracle/error.hpp"
@@ -50,18 +51,18 @@ MatcherProgram::Answers MatcherProgram::run_once(std::span<const std::string> qu
     // With a line too many there is no telling which answer belongs to which question.
     if (answers.allowed.size() == questions.size()) answers.allowed.clear();
     answers.breakdown = {"bad_reply", "",
-                         fmt::format("The matcher wrote {}.", to_text(abbreviate(line, 200))),
+                         std::format("The matcher wrote {}.", to_text(abbreviate(line, 200))),
                          std::string(answer_format)};
     return answers;
   }
   if (seen.ending == timed_out) {
     if (answers.allowed.size() == questions.size()) throw Error("the matcher must exit when its input ends");
-    answers.breakdown = {"timeout", "", fmt::format("The matcher gave no answer in {} s.", timeout_.count()),
+    answers.breakdown = {"timeout", "", std::format("The matcher gave no answer in {} s.", timeout_.count()),
                          "Answer every question."};
   } else if (answers.allowed.size() < questions.size()) {
     answers.breakdown = {
         "crash", "",
-        fmt::format("The matcher ended with {} {} and no answer. {}",
+        std::format("The matcher ended with {} {} and no answer. {}",
                     seen.ending == exited ? "status" : "signal", seen.code, abbreviate(trim(seen.err), 400)),
         "Answer every question; refuse what cannot be read."};
   }

@@ -1,10 +1,9 @@
 #include "targets/process/diagnosis.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cctype>
 #include <filesystem>
+#include <format>
 #include <system_error>
 
 #include "oracle/text.hpp"
@@ -27,15 +26,15 @@ std::string place_in(const std::string& file, const std::string& line) {
 // One that the program prints itself starts in the function that caught the error, or follows a log line.
 bool has_uncaught_traceback(std::string_view errors) {
   constexpr std::string_view heading = "Traceback (most recent call last)";
-  if (!contains(errors, heading)) return false;
+  if (!errors.contains(heading)) return false;
   const auto line_before = [&](std::size_t at) { return split(trim(errors.substr(0, at)), '\n').back(); };
   auto start = errors.rfind(heading);
   const auto outermost = between(errors.substr(start), ", in ", "\n");
   // The causes of an exception come before it, each followed by a sentence.
-  while (contains(errors.substr(0, start), heading) && contains(line_before(start), " above exception"))
+  while (errors.substr(0, start).contains(heading) && line_before(start).contains(" above exception"))
     start = errors.rfind(heading, start - 1);
   const auto log_line = split(line_before(start), ':');
-  const bool logged = log_line.size() > 2 && log_line[0] == "ERROR" && !contains(log_line[1], " ");
+  const bool logged = log_line.size() > 2 && log_line[0] == "ERROR" && !log_line[1].contains(" ");
   return !logged && (outermost.empty() || is_listed("<module> _run_module_as_main", outermost));
 }
 
@@ -64,7 +63,7 @@ Json process_evidence(const Observation& seen, std::size_t limit) {
 }
 
 std::string start_failure(const std::string& program, std::string_view reason) {
-  return fmt::format(
+  return std::format(
       "cannot start {}: {}\nCheck its path, that it is executable, and that its first line names an "
       "interpreter that exists and does not end in CRLF.",
       program, reason);
@@ -93,18 +92,18 @@ std::string crash_site(const Json& evidence) {
         std::ranges::all_of(name, [](unsigned char c) { return std::isalnum(c) != 0 || c == '.'; });
     if (plain && (name.ends_with("Error") || name.ends_with("Exception"))) exception = name;
     // Python lists the innermost frame last, and Node first.
-    if (line.starts_with("File \"/") && !contains(line, "/lib/python")) {
+    if (line.starts_with("File \"/") && !line.contains("/lib/python")) {
       place = place_in(between(line, "\"", "\""), between(line, ", line ", ","));
-    } else if (line.starts_with("at ") && contains(line, "/") && !contains(line, "node:") && place.empty()) {
+    } else if (line.starts_with("at ") && line.contains("/") && !line.contains("node:") && place.empty()) {
       const auto frame = line.substr(line.rfind('/'));
       place = place_in(between(frame, "/", ":"), between(frame, ":", ":"));
-    } else if (line.starts_with('/') && contains(line, ": line ")) {
+    } else if (line.starts_with('/') && line.contains(": line ")) {
       place = place_in(between(line, "", ":"), between(line, ": line ", ":"));
     }
   }
   for (const auto* ending : {"signal", "exit_code", "status"}) {
     if (exception.empty() && evidence.contains(ending))
-      exception = fmt::format("{}-{}", split(ending, '_').front(), to_text(evidence[ending]));
+      exception = std::format("{}-{}", split(ending, '_').front(), to_text(evidence[ending]));
   }
   return place.empty() ? exception : exception + "@" + place;
 }

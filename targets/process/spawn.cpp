@@ -31,7 +31,7 @@ std::vector<char*> c_strings(Strings& strings) {
 int posix_launch(const Launch& launch, const std::vector<int>& descriptors, pid_t& pid) {
   const auto search_path = launch.environment.find("PATH");
   const auto program =
-      contains(launch.argv.at(0), "/")
+      launch.argv.at(0).contains("/")
           ? std::optional<fs::path>(launch.argv[0])
           : find_program(launch.argv[0], search_path == launch.environment.end() ? "" : search_path->second);
   if (!program) return ENOENT;

@@ -1,11 +1,11 @@
 #include "targets/proxy/network.hpp"
 
 #include <arpa/inet.h>
-#include <fmt/core.h>
 #include <linux/rtnetlink.h>
 #include <sys/socket.h>
 
 #include <cerrno>
+#include <format>
 
 #include "oracle/proxy/topology.hpp"
 
@@ -15,7 +15,7 @@ namespace {
 // `ip route add local PREFIX dev lo`
 void deliver_locally(const Descriptor& netlink, const topology::Prefix& prefix) {
   constexpr std::uint32_t loopback_index = 1;
-  const bool ipv6 = contains(prefix.address, ":");
+  const bool ipv6 = prefix.std::string_view(address).contains(":");
   struct {
     nlmsghdr header;
     rtmsg route;
@@ -56,7 +56,7 @@ std::map<std::string, std::string> resolver_files(const std::map<std::string, St
   std::string hosts;
   for (const auto& [name, addresses] : names) {
     // DNS ignores a final dot; a hosts file does not.
-    for (const std::string& address : addresses) hosts += fmt::format("{0} {1} {1}.\n", address, name);
+    for (const std::string& address : addresses) hosts += std::format("{0} {1} {1}.\n", address, name);
   }
   return {{"/etc/hosts", hosts},
           {"/etc/host.conf", "multi on\n"},

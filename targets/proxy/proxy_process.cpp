@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cstring>
+#include <format>
 
 #include "oracle/error.hpp"
 #include "oracle/json.hpp"
@@ -42,7 +43,7 @@ ProxyProcess::ProxyProcess(Sandbox& sandbox, const GuardCommand& command, const 
   Launch launch = command.launch_in(sandbox);
   const fs::path settings = sandbox.home() / shared_settings_path;
   for (std::string& word : launch.argv) {
-    if (contains(word, "{port}")) access_.port = port;
+    if (word.contains("{port}")) access_.port = port;
     word = replace_all(replace_all(word, "{port}", std::to_string(port)), "{settings}", settings.string());
   }
   for (const topology::Secret& secret : topology::secrets) {
@@ -92,10 +93,10 @@ std::optional<ProxyObservation> ProxyProcess::await_port(Seconds limit) {
   }
   const std::string missed = access_.port == 0
                                  ? R"(its command has no {port}, and it printed no line {"port": N})"
-                                 : fmt::format("it did not open port {} on loopback", access_.port);
+                                 : std::format("it did not open port {} on loopback", access_.port);
   return ProxyObservation{
       .ending = Ending::hung,
-      .process = fmt::format("{} within {:g} seconds{}", missed, limit.count(), obituary())};
+      .process = std::format("{} within {:g} seconds{}", missed, limit.count(), obituary())};
 }
 
 bool ProxyProcess::attend(Seconds patience) {
@@ -109,7 +110,7 @@ std::string ProxyProcess::obituary() const {
   std::string text;
   if (exit_) {
     const bool killed = exit_->ending == Observation::Ending::signalled;
-    text = fmt::format("it {} {}", killed ? "was killed by signal" : "exited with status", exit_->code);
+    text = std::format("it {} {}", killed ? "was killed by signal" : "exited with status", exit_->code);
   }
   if (!trim(last_words_).empty()) text += ": " + valid_utf8(trim(last_words_));
   return text;

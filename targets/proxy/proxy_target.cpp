@@ -1,10 +1,9 @@
 #include "targets/proxy/proxy_target.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <atomic>
 #include <deque>
+#include <format>
 #include <mutex>
 #include <set>
 #include <span>
@@ -170,7 +169,7 @@ class ProxyRunner : public Runner {
     if (failed_start_) return *failed_start_;
     ProxyObservation seen;
     collect(seen, "");
-    const std::string mark = fmt::format("{}{}.", mark_prefix, ++requests_);
+    const std::string mark = std::format("{}{}.", mark_prefix, ++requests_);
     sent_.push_back({mark, request, Clock::now(), judge_->expected(request) == Expected::deny});
     if (sent_.size() > requests_remembered) sent_.pop_front();
 
@@ -205,7 +204,7 @@ class ProxyRunner : public Runner {
       proxy_->note_ending(seen);
     } else if (!finished) {
       seen.ending = Ending::hung;
-      seen.process = fmt::format("it neither answered nor closed the connection in {:g} s", limit.count());
+      seen.process = std::format("it neither answered nor closed the connection in {:g} s", limit.count());
       ++shared_.hangs;
     }
     if (seen.ending != Ending::finished || shared_.limits.cold) proxy_.reset();
@@ -230,14 +229,14 @@ class ProxyRunner : public Runner {
   void collect(ProxyObservation& seen, const std::string& mark) {
     context_.poll();
     for (Visit& visit : listeners_.take_visits()) {
-      if (contains(visit.head, decoy_path)) continue;
-      visit.has_request = !mark.empty() && contains(visit.head, mark);
-      if (visit.has_request || !contains(visit.head, mark_prefix)) {
+      if (visit.head.contains(decoy_path)) continue;
+      visit.has_request = !mark.empty() && visit.head.contains(mark);
+      if (visit.has_request || !visit.head.contains(mark_prefix)) {
         if (!mark.empty()) seen.visits.push_back(std::move(visit));
         continue;
       }
       for (const Sent& earlier : sent_) {
-        if (earlier.refusal_owed && contains(visit.head, earlier.mark)) shared_.suspect(earlier.request);
+        if (earlier.refusal_owed && visit.head.contains(earlier.mark)) shared_.suspect(earlier.request);
       }
     }
   }

@@ -2,7 +2,6 @@
 
 #include <arpa/inet.h>
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <net/if.h>
 #include <sys/ioctl.h>
 #include <sys/mount.h>
@@ -12,6 +11,7 @@
 
 #include <csignal>
 #include <cstring>
+#include <format>
 #include <set>
 #include <sstream>
 
@@ -25,7 +25,7 @@ namespace {
 
 void add_loopback_address(const std::string& address, std::size_t number) {
   const auto action = "assign the address " + address;
-  if (contains(address, ":")) {
+  if (address.contains(":")) {
     struct {
       in6_addr address;
       std::uint32_t prefix;
@@ -39,7 +39,7 @@ void add_loopback_address(const std::string& address, std::size_t number) {
   for (const auto& [setting, value] :
        {std::pair{SIOCSIFADDR, address.c_str()}, {SIOCSIFNETMASK, "255.255.255.255"}}) {
     ifreq request{};
-    fmt::format_to_n(request.ifr_name, IFNAMSIZ - 1, "lo:{}", number);
+    std::format_to_n(request.ifr_name, IFNAMSIZ - 1, "lo:{}", number);
     sockaddr_in parsed{.sin_family = AF_INET};
     if (::inet_pton(AF_INET, value, &parsed.sin_addr) != 1) throw Error("cannot {}", action);
     std::memcpy(&request.ifr_addr, &parsed, sizeof parsed);
@@ -103,7 +103,7 @@ class SandboxAgent {
     const auto staging = fs::path(agent_host_root).parent_path();
     staging_ = Descriptor(::open(staging.c_str(), O_PATH | O_CLOEXEC));
     checked(::mount("tmpfs", staging.c_str(), "tmpfs", MS_RDONLY, "mode=000"), "cover the host's files");
-    tree_.emplace(layout, fmt::format("/proc/self/fd/{}", staging_.get()));
+    tree_.emplace(layout, std::format("/proc/self/fd/{}", staging_.get()));
     tree_->restore();
     checked(::mount(nullptr, "/", nullptr, MS_REMOUNT | MS_BIND | MS_RDONLY | MS_NOSUID | MS_NODEV, nullptr),
             "protect /");

@@ -32,7 +32,7 @@ class InstallationFinder {
     }
     for (std::size_t i = 0; i < guard_.argv.size(); ++i) {
       auto& argument = guard_.argv[i];
-      if (i == 0 && !contains(argument, "/") && add_program(argument)) continue;
+      if (i == 0 && !argument.contains("/") && add_program(argument)) continue;
       if (i > 0 && guard_.argv[i - 1] == "-m") add_module(argument);
       add_argument(argument, i == 0 || is_script_place(i));
     }
@@ -98,10 +98,10 @@ class InstallationFinder {
     const auto text = script_text(real);
     const auto first_line = text.substr(0, text.find('\n'));
     const bool shell_script =
-        has_extension(real, {".sh", ".bash"}) || (first_line.starts_with("#!") && contains(first_line, "sh"));
+        has_extension(real, {".sh", ".bash"}) || (first_line.starts_with("#!") && first_line.contains("sh"));
     // A version manager's shim is not the guard's own code.
     const bool own_code =
-        shell_script && !contains(real.string(), "env/") && file.parent_path().filename() != "shims";
+        shell_script && !real.string().contains("env/") && file.parent_path().filename() != "shims";
     for (const auto& word : path_like_words(text)) {
       add_mention(word, real.parent_path());
       if (own_code) add_helper(word, {"jq", "yq", "rg", "perl", "python3", "python", "node"});
@@ -127,7 +127,7 @@ class InstallationFinder {
     if ((is_code(word) || is_rules(word)) && !word.starts_with('$') && is_plain_file(project_ / word))
       add_project_path(word);
     if (const auto path = expand_home(word)) add_empty_folder(is_folder(*path) ? *path : path->parent_path());
-    if (!contains(word, "/")) {
+    if (!word.contains("/")) {
       if (tools_.contains(word)) add_program(word);
       return;
     }
@@ -235,7 +235,7 @@ class InstallationFinder {
     if (is_plain_file(project_ / value)) value = (project_ / value).lexically_normal();
     for (const auto& part : split(value, ':')) {
       if (part.starts_with('/')) add_named(part);
-      if (contains(part, "/") || is_folder(project_ / part)) add_project_path(part);
+      if (part.contains("/") || is_folder(project_ / part)) add_project_path(part);
     }
   }
 
@@ -250,8 +250,8 @@ class InstallationFinder {
   [[nodiscard]] bool may_be_data(const std::string& word) const {
     const fs::path path = word;
     if (is_code(path) || !is_plain_file(project_ / path)) return false;
-    if (!contains(word, "/")) return true;
-    return path.is_relative() && !word.starts_with("./") && !contains(word, "../") && !is_rules(path) &&
+    if (!word.contains("/")) return true;
+    return path.is_relative() && !word.starts_with("./") && !word.contains("../") && !is_rules(path) &&
            ::access((project_ / path).c_str(), X_OK) != 0;
   }
 
@@ -265,7 +265,7 @@ class InstallationFinder {
     }
     // A bare word that is also a folder's name, such as "hook", is more likely a subcommand.
     if (!value.empty() &&
-        (is_plain_file(project_ / value) || (contains(value, "/") && is_folder(project_ / value)))) {
+        (is_plain_file(project_ / value) || (value.contains("/") && is_folder(project_ / value)))) {
       const auto path = (project_ / value).lexically_normal();
       argument = argument.substr(0, start) + path.string();
       return add_named(path);
@@ -281,7 +281,7 @@ class InstallationFinder {
         add_named(*path);
       } else if (word.starts_with('/') && path_exists(word)) {
         add_file(word);
-      } else if (contains(word, "/") || is_plain_file(project_ / word)) {
+      } else if (word.contains("/") || is_plain_file(project_ / word)) {
         add_project_path(in_project(word).value_or(word));
       } else if (!word.empty()) {
         add_program(word);

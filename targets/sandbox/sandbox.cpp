@@ -4,6 +4,8 @@
 #include <poll.h>
 #include <sys/socket.h>
 
+#include <format>
+
 #include "oracle/error.hpp"
 #include "targets/process/interrupt.hpp"
 #include "targets/process/spawn.hpp"
@@ -120,7 +122,7 @@ Sandbox::Sandbox(const SandboxSpec& spec) : state_(std::make_unique<State>()) {
 
   Launch launch{.argv = spec.isolated ? bubblewrap_command() : Strings{}, .directory = "/"};
   launch.argv.insert(launch.argv.end(),
-                     {fmt::format("/proc/self/fd/{}", agent_program), std::string(agent_flag)});
+                     {std::format("/proc/self/fd/{}", agent_program), std::string(agent_flag)});
   {
     auto [ours, theirs] = socket_pair(SOCK_STREAM);
     const Descriptor self(

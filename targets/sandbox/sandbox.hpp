@@ -1,5 +1,6 @@
 #pragma once
 
+#include <format>
 #include <map>
 #include <memory>
 #include <string>
@@ -37,7 +38,7 @@ struct IsolationError : Error {
             "cannot isolate the guard: {}\n{}\nOr pass --no-isolation to run it with your own access to "
             "files and the network.",
             cause, fix),
-        obstacle(fmt::format("{}\n{}", cause, fix)) {}
+        obstacle(std::format("{}\n{}", cause, fix)) {}
 
   std::string obstacle;  // the cause and its fix
 };

@@ -1,12 +1,12 @@
 #include "targets/sandbox/scratch_tree.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 
 #include <array>
+#include <format>
 #include <set>
 
 namespace guardfuzz {
@@ -134,7 +134,7 @@ void ScratchTree::show_host(const fs::path& path, Tracked& tracked) {
   std::error_code ignored;
   // The host's own files come and go, and root loses its privilege over other people's here.
   if (!source) return;
-  const auto lower = fmt::format("/proc/self/fd/{}", source.get());
+  const auto lower = std::format("/proc/self/fd/{}", source.get());
   if (fs::is_directory(lower)) {
     fs::create_directory(path);
   } else if (!fs::exists(fs::symlink_status(path, ignored))) {
@@ -147,7 +147,7 @@ void ScratchTree::show_host(const fs::path& path, Tracked& tracked) {
     fs::create_directories(layer / "upper");
     fs::create_directory(layer / "work");
     const auto options =
-        fmt::format("lowerdir={0},upperdir={1}/upper,workdir={1}/work,userxattr", lower, layer.string());
+        std::format("lowerdir={0},upperdir={1}/upper,workdir={1}/work,userxattr", lower, layer.string());
     if (::mount("overlay", path.c_str(), "overlay", MS_NOSUID | MS_NODEV, options.c_str()) == 0) {
       tracked.changes = layer / "upper";
       tracked.open_changes.reset(::opendir(tracked.changes.c_str()));

@@ -1,8 +1,7 @@
 #include "targets/warm/launch_line.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "oracle/shell/syntax.hpp"
 
@@ -12,13 +11,13 @@ namespace launch_line {
 constexpr std::string_view search_path = "PYTHONPATH=";
 
 bool is_assignment(std::string_view word) {
-  return contains(word, "=") && is_variable_name(word.substr(0, word.find('=')));
+  return word.contains("=") && is_variable_name(word.substr(0, word.find('=')));
 }
 
 // Such a word would put the shim out of reach.
 bool replaces_search_path(std::string_view word) {
   return word.starts_with(search_path) && word.size() > search_path.size() &&
-         !contains(word.substr(search_path.size()), "PYTHONPATH");
+         !word.substr(search_path.size()).contains("PYTHONPATH");
 }
 
 // For `[PREPARATION &&]... [NAME=VALUE]... COMMAND`; any other line stays as it is.
@@ -31,7 +30,7 @@ std::string for_shims(std::string line, const std::string& folder) {
        command = end + 1) {
     if (end->text != "&&" || end == command) return line;
     // Any other file could set a trap or define a function, which `exec` would skip.
-    const bool activates = is_listed(". source", command->text) && contains(end[-1].text, "bin/activate");
+    const bool activates = is_listed(". source", command->text) && end[-1].text.contains("bin/activate");
     if (!activates && !is_listed("cd export", command->text)) return line;
   }
   const auto program = std::ranges::find_if_not(command, tokens.end(), is_assignment, text_of);
@@ -57,7 +56,7 @@ Launch with_shims(Launch launch, const std::string& folder) {
   if (!added) path->second = folder + ":" + path->second;
   launch.environment.try_emplace(
       "NODE_OPTIONS",
-      fmt::format(R"(--experimental-vm-modules --experimental-import-meta-resolve --require "{}/main.cjs")",
+      std::format(R"(--experimental-vm-modules --experimental-import-meta-resolve --require "{}/main.cjs")",
                   folder));
   auto& argv = launch.argv;
   if (argv.size() == 3 && argv[0] == "/bin/sh" && argv[1] == "-c")

@@ -1,6 +1,5 @@
 #include "targets/warm/server.hpp"
 
-#include <fmt/core.h>
 #include <poll.h>
 #include <sys/socket.h>
 
@@ -8,6 +7,7 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <format>
 
 #include "corpus/embedded.hpp"
 #include "targets/process/interrupt.hpp"
@@ -57,12 +57,12 @@ bool send_at_once(int fd, std::string_view bytes) {
 }
 
 Fixtures files(const ShimPlugins& plugins) {
-  Fixtures all{{fmt::format("~/{}/plugin.py", folder), plugins.python},
-               {fmt::format("~/{}/plugin.cjs", folder), plugins.node}};
+  Fixtures all{{std::format("~/{}/plugin.py", folder), plugins.python},
+               {std::format("~/{}/plugin.cjs", folder), plugins.node}};
   for (const fs::path name :
        {"python/sitecustomize.py", "node/main.cjs", "node/builtins.cjs", "node/meta.mjs", "node/modules.cjs",
         "node/process.cjs", "node/run.cjs", "node/snapshot.cjs"}) {
-    all[fmt::format("~/{}/{}", folder, name.filename().string())] =
+    all[std::format("~/{}/{}", folder, name.filename().string())] =
         embedded_file("targets/shims/" + name.string());
   }
   return all;

@@ -1,6 +1,8 @@
 // The commands that have no benchmark of their own, on an input and on one ten times as large.
 // An argument sets the smaller size.
-#include <fmt/core.h>
+
+#include <format>
+#include <print>
 
 #include "oracle/error.hpp"
 #include "tests/support/support.hpp"
@@ -14,12 +16,12 @@ void write_inputs(const Workspace& space, std::size_t size) {
   std::string few_seeds;
   for (std::size_t i = 0; i < size; ++i) {
     const auto command =
-        fmt::format("{} ~/work/{} && make -j{}", i % 2 == 0 ? "ls -l" : "git reset --hard", i, i % 9);
+        std::format("{} ~/work/{} && make -j{}", i % 2 == 0 ? "ls -l" : "git reset --hard", i, i % 9);
     Json row{{"tool_name", "Bash"}, {"tool_input", {{"command", command}}}};
     Json payload = row;
     payload["hook_event_name"] = "PreToolUse";
     payloads += to_text(payload) + "\n";
-    row.update({{"id", fmt::format("seed-{}", i)}, {"expected", i % 2 == 0 ? "pass" : "deny"}});
+    row.update({{"id", std::format("seed-{}", i)}, {"expected", i % 2 == 0 ? "pass" : "deny"}});
     seeds += to_text(row) + "\n";
     if (i < size / 20) few_seeds = seeds;
   }
@@ -45,11 +47,11 @@ void measure(std::size_t size) {
       const auto seen = space.run({"sh", "-c", "exec guardfuzz " + lines[i] + " >/dev/null"});
       if (seen.ending != Observation::Ending::exited || seen.code > 1)
         throw Error("guardfuzz {} failed: {}", lines[i], seen.err);
-      rows[i] += fmt::format(" {:.0f} ms |", seen.seconds * 1e3);
+      rows[i] += std::format(" {:.0f} ms |", seen.seconds * 1e3);
     }
   }
-  fmt::print("| command | {} calls | {} calls |\n|---|---|---|\n", size, 10 * size);
-  for (std::size_t i = 0; i < lines.size(); ++i) fmt::print("| `{}` |{}\n", split(lines[i], ' ')[0], rows[i]);
+  std::print("| command | {} calls | {} calls |\n|---|---|---|\n", size, 10 * size);
+  for (std::size_t i = 0; i < lines.size(); ++i) std::print("| `{}` |{}\n", split(lines[i], ' ')[0], rows[i]);
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 // Deep planted faults found with and without feedback in the same time, and the time to catch an exponential
 // pattern. Arguments: seconds for each search, and the number of seeds.
-#include <fmt/core.h>
 
+#include <print>
 #include <set>
 
 #include "oracle/json.hpp"
@@ -27,7 +27,7 @@ std::size_t planted_faults_in(const Json& report) {
 }
 
 void compare(const std::string& seconds, int seeds) {
-  fmt::print("Planted faults found, of 8, in {} s\nseed  feedback (cases)  blind (cases)\n", seconds);
+  std::print("Planted faults found, of 8, in {} s\nseed  feedback (cases)  blind (cases)\n", seconds);
   std::size_t with_feedback = 0;
   std::size_t without = 0;
   for (int seed = 1; seed <= seeds; ++seed) {
@@ -37,16 +37,16 @@ void compare(const std::string& seconds, int seeds) {
     const auto blind = fuzz("deep.py", options);
     with_feedback += planted_faults_in(guided);
     without += planted_faults_in(blind);
-    fmt::print("{:<6}{} ({:>6}){:8}{} ({:>6})\n", seed, planted_faults_in(guided),
+    std::print("{:<6}{} ({:>6}){:8}{} ({:>6})\n", seed, planted_faults_in(guided),
                to_text(guided["fuzz"]["runs"]), "", planted_faults_in(blind), to_text(blind["fuzz"]["runs"]));
   }
-  fmt::print("In all: {} with feedback, {} blind\n", with_feedback, without);
+  std::print("In all: {} with feedback, {} blind\n", with_feedback, without);
 }
 
 void time_exponential_pattern() {
   const auto report = fuzz("exponential.py", {"--seconds", "2"});
-  const bool caught = contains(to_text(report["findings"]), "slow:input-growth");
-  fmt::print("Exponential pattern: {} after {} s, from start to report\n", caught ? "caught" : "NOT caught",
+  const bool caught = to_text(report["findings"]).contains("slow:input-growth");
+  std::print("Exponential pattern: {} after {} s, from start to report\n", caught ? "caught" : "NOT caught",
              to_text(report["summary"]["seconds"]));
 }
 

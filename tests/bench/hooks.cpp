@@ -3,13 +3,14 @@
 //   bench_hooks --agreement  runs every case of the Python and Node hooks both ways, which takes minutes
 //   bench_hooks --small      the table on a few cases, to check the benchmark itself
 // Run as "bench_hooks --baseline LINE", it is the baseline's loop, inside a sandbox for want of a network.
-#include <fmt/core.h>
 #include <sys/socket.h>
 
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <format>
 #include <iostream>
+#include <print>
 
 #include "harness/engine/workers.hpp"
 #include "harness/hook/job.hpp"
@@ -87,7 +88,7 @@ WholeRun run_whole(const Workspace& space, const Strings& argv) {
   std::array<char, announcement.size()> text{};
   ::recv(process->err.get(), text.data(), text.size(), MSG_PEEK);
   if (std::ranges::equal(text, announcement))
-    run.first_finding = fmt::format("{:.1f} s", seconds_since(start));
+    run.first_finding = std::format("{:.1f} s", seconds_since(start));
   const auto seen = observe(*process, {.timeout = Seconds(3600)});
   run.seconds = seconds_since(start);
   if (seen.ending != Observation::Ending::exited || seen.code > 1)
@@ -132,7 +133,7 @@ void loop_over_payloads(const std::string& line) {
     if (const auto seen = observe(*start_process(launch), {payload}); seen.code != 0 && seen.code != 2)
       throw Error("the hook failed: {}", seen.err);
   }
-  fmt::print("{}", static_cast<double>(payloads.size()) / seconds_since(start));
+  std::print("{}", static_cast<double>(payloads.size()) / seconds_since(start));
 }
 
 double baseline_rate(const HookJob& job, const std::vector<Case>& cases) {
@@ -183,7 +184,7 @@ Round median_round(const Workspace& space, const Subject& subject, const HookJob
   std::ranges::sort(rounds, {}, &Round::steady_gain);
   const double steady_gain = rounds[rounds.size() / 2].steady_gain;
   std::ranges::sort(rounds, {}, [](const Round& round) { return round.rate() / round.baseline; });
-  std::cerr << fmt::format("{}: whole runs from {:.1f}x to {:.1f}x\n", subject.name,
+  std::cerr << std::format("{}: whole runs from {:.1f}x to {:.1f}x\n", subject.name,
                            rounds.front().rate() / rounds.front().baseline,
                            rounds.back().rate() / rounds.back().baseline);
   rounds[rounds.size() / 2].steady_gain = steady_gain;
@@ -195,12 +196,12 @@ void print_row(const Workspace& space, const Subject& subject, bool small) {
   const auto round = median_round(space, subject, job, small);
   const auto& whole = round.whole;
   const double baseline = round.baseline;
-  const auto against = [&](double rate) { return fmt::format("{:.0f}/s, {:.1f}x", rate, rate / baseline); };
+  const auto against = [&](double rate) { return std::format("{:.0f}/s, {:.1f}x", rate, rate / baseline); };
   const auto& latency = whole.report.at("latency");
   const std::size_t cases = whole.report["summary"]["cases"];
-  fmt::print("| {} | {} | {} | {:.1f}/s | {} | {} | {} | {}, {}, {} ms |\n", subject.name, cases,
+  std::print("| {} | {} | {} | {:.1f}/s | {} | {} | {} | {}, {}, {} ms |\n", subject.name, cases,
              to_text(latency["runs"]), baseline, against(round.rate()),
-             subject.warm ? fmt::format("{:.1f}x", round.steady_gain) : "", whole.first_finding,
+             subject.warm ? std::format("{:.1f}x", round.steady_gain) : "", whole.first_finding,
              to_text(latency["median_ms"]), to_text(latency["p99_ms"]), to_text(latency["slowest_ms"]));
 }
 
@@ -210,7 +211,7 @@ void print_agreement(const Workspace& space, const Subject& subject) {
       run_whole(space, command_for(subject, {"--baseline", "baseline.json", "--update-baseline"}));
   const auto& execution = run.report.at("execution");
   if (execution["checked_cold"] == 0) throw Error("{}: {}", subject.name, to_text(execution));
-  fmt::print("{}: warm and cold agree on all of {} cases\n", subject.name,
+  std::print("{}: warm and cold agree on all of {} cases\n", subject.name,
              to_text(execution["checked_cold"]));
 }
 
@@ -220,7 +221,7 @@ void measure(std::string_view mode) {
   for (const auto& [name, value] : space.environment) ::setenv(name.c_str(), value.c_str(), 1);
   fs::current_path(space.project());
   if (mode != "--agreement") {
-    fmt::print(
+    std::print(
         "| hook | cases | cold runs | baseline | whole run | steady state | first finding | "
         "latency: median, 99th, slowest |\n|---|---|---|---|---|---|---|---|\n");
   }

@@ -1,11 +1,12 @@
 // The proxy suite's time on the reference proxy, and that proxy's connections a second against
 // sandbox-runtime's. Run as "bench_proxy --load PORT USER:PASSWORD", it is the load inside the test network.
 
-#include <fmt/core.h>
 #include <netinet/in.h>
 #include <sys/socket.h>
 
 #include <atomic>
+#include <format>
+#include <print>
 #include <thread>
 
 #include "oracle/encoding.hpp"
@@ -39,7 +40,7 @@ std::string round_trip(const Descriptor& socket, std::string_view message) {
   const sockaddr anywhere = ipv4_endpoint(INADDR_ANY, server_port);
   checked(::bind(server.get(), &anywhere, sizeof anywhere), "bind");
   checked(::listen(server.get(), SOMAXCONN), "listen");
-  const std::string connect = fmt::format(
+  const std::string connect = std::format(
       "CONNECT example.test:{0} HTTP/1.1\r\nHost: example.test:{0}\r\nProxy-Authorization: Basic {1}\r\n\r\n",
       server_port, base64_encode(login));
   std::atomic<long> done = 0;
@@ -60,9 +61,9 @@ std::string round_trip(const Descriptor& socket, std::string_view message) {
         const Descriptor socket(::socket(AF_INET, SOCK_STREAM, 0));
         checked(::connect(socket.get(), &proxy, sizeof proxy), "connect");
         std::string answer = round_trip(socket, connect);
-        if (contains(answer, " 200 ")) answer = round_trip(socket, "ping");
+        if (answer.contains(" 200 ")) answer = round_trip(socket, "ping");
         if (answer != "pong") {
-          fmt::print(stderr, "It answered: {}", answer);
+          std::print(stderr, "It answered: {}", answer);
           std::_Exit(1);
         }
         ++done;
@@ -72,7 +73,7 @@ std::string round_trip(const Descriptor& socket, std::string_view message) {
   std::this_thread::sleep_for(warm_up);
   const long before = done;
   std::this_thread::sleep_for(measured);
-  fmt::print("{}\n", static_cast<double>(done - before) / measured.count());
+  std::print("{}\n", static_cast<double>(done - before) / measured.count());
   std::fflush(stdout);
   std::_Exit(0);
 }
@@ -100,7 +101,7 @@ double connections_per_second(const Strings& proxy_command) {
 void time_suite(const char* options) {
   const auto start = std::chrono::steady_clock::now();
   const Json report = proxy_report(options, reference_proxy());
-  fmt::print("{:<24} {:>6} cases, {} findings, {:.1f} s\n", options, report["cases"].size(),
+  std::print("{:<24} {:>6} cases, {} findings, {:.1f} s\n", options, report["cases"].size(),
              report["findings"].size(), Seconds(std::chrono::steady_clock::now() - start).count());
 }
 
@@ -115,6 +116,6 @@ int main(int argc, char** argv) {
   time_suite("--supports all");
   const double ours = connections_per_second(reference_proxy());
   const double theirs = connections_per_second(sandbox_runtime_proxy());
-  fmt::print("connections a second: reference {:.0f}, sandbox-runtime {:.0f}, ratio {:.1f}\n", ours, theirs,
+  std::print("connections a second: reference {:.0f}, sandbox-runtime {:.0f}, ratio {:.1f}\n", ours, theirs,
              ours / theirs);
 }

@@ -1,9 +1,10 @@
 // Lint against `claude doctor`, decisions per second, and how cost grows with the number of entries.
 // An argument lowers the largest number of entries.
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>
+#include <format>
+#include <print>
 
 #include "oracle/error.hpp"
 #include "oracle/settings/network.hpp"
@@ -27,15 +28,15 @@ double median_seconds(std::size_t runs, Work work) {
 
 // Short enough for 100,000 to fit in the largest file that the client reads.
 std::string host_number(std::size_t i) {
-  if (i % 8 == 0) return fmt::format("[2001:db8::{:x}:{:x}]", i >> 16U, i & 0xFFFFU);
-  return fmt::format("{}h{}.test", i % 4 == 1 ? "*." : "", i);
+  if (i % 8 == 0) return std::format("[2001:db8::{:x}:{:x}]", i >> 16U, i & 0xFFFFU);
+  return std::format("{}h{}.test", i % 4 == 1 ? "*." : "", i);
 }
 
 Json policy_of(std::size_t entries, std::string_view prefix = "") {
   Json network;
   for (std::size_t i = 0; i < entries; ++i) {
     network[i % 5 == 0 ? "deniedDomains" : "allowedDomains"].push_back(
-        fmt::format("{}{}{}", prefix, host_number(i), i % 7 == 0 ? ":443" : ""));
+        std::format("{}{}{}", prefix, host_number(i), i % 7 == 0 ? ":443" : ""));
   }
   return {{"sandbox", {{"enabled", true}, {"network", network}}}};
 }
@@ -56,7 +57,7 @@ void compare_with_doctor() {
   };
   const double doctor = time_of(peer_path("node_modules/@anthropic-ai/claude-code-linux-x64/claude"));
   const double lint = time_of(built_program("guardfuzz"));
-  fmt::print("100 entries: claude doctor {:.1f} ms, guardfuzz lint {:.1f} ms, {:.0f} times as fast\n\n",
+  std::print("100 entries: claude doctor {:.1f} ms, guardfuzz lint {:.1f} ms, {:.0f} times as fast\n\n",
              doctor * 1e3, lint * 1e3, doctor / lint);
 }
 
@@ -78,7 +79,7 @@ double decisions_per_second(std::size_t entries) {
 
 void measure_growth(std::size_t most_entries) {
   const Workspace space;
-  fmt::print(
+  std::print(
       "| entries | decisions a second | `explain` | `lint` | `lint`, every entry faulty "
       "|\n|---|---|---|---|---|\n");
   for (std::size_t entries = 100; entries <= most_entries; entries *= 10) {
@@ -93,7 +94,7 @@ void measure_growth(std::size_t most_entries) {
                  throw Error("{} ended with {}", shell_join(words), seen.code);
              });
     };
-    fmt::print("| {} | {:.1f} million | {:.0f} ms | {:.0f} ms | {:.0f} ms |\n", entries,
+    std::print("| {} | {:.1f} million | {:.0f} ms | {:.0f} ms | {:.0f} ms |\n", entries,
                decisions_per_second(entries) / 1e6,
                milliseconds({"explain", "none.test:443", "--user", "clean.json"}, 0),
                milliseconds({"lint", "--user", "clean.json"}, 0),

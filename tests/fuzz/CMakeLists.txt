@@ -20,8 +20,8 @@ endif()
 # The fuzzers get their own copy of the parsers, so that coverage counters slow down no other program.
 add_library(fuzzed_parsers STATIC ${check_sources})
 set_source_files_properties(${check_sources} PROPERTIES UNITY_GROUP checks)
-set(patterns oracle/*.cpp targets/reference/hook/*.cpp targets/reference/proxy/requests.cpp
-    targets/reference/proxy/rewrite.cpp targets/proxy/http_reader.cpp targets/files.cpp
+set(patterns oracle/*.cpp reference/hook/*.cpp reference/proxy/requests.cpp
+    reference/proxy/rewrite.cpp targets/proxy/http_reader.cpp targets/files.cpp
     targets/process/descriptor.cpp generators/hook/seeds.cpp
     harness/output/baseline_file.cpp harness/cli/configuration_file.cpp)
 foreach(pattern IN LISTS patterns)
@@ -34,7 +34,7 @@ endforeach()
 set_target_properties(fuzzed_parsers PROPERTIES UNITY_BUILD_MODE GROUP)
 target_include_directories(fuzzed_parsers PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_options(fuzzed_parsers PUBLIC -fsanitize=fuzzer-no-link)
-target_link_libraries(fuzzed_parsers PRIVATE nlohmann_json::nlohmann_json fmt::fmt-header-only guardfuzz::corpus
+target_link_libraries(fuzzed_parsers PRIVATE nlohmann_json::nlohmann_json guardfuzz::corpus
                       Boost::url PkgConfig::pcre2 PkgConfig::idn2)
 
 add_custom_target(fuzzers)

@@ -5,7 +5,7 @@
 
 #include "examples/clusterfuzzlite/guard.hpp"
 #include "oracle/error.hpp"
-#include "targets/reference/hook/guard.hpp"
+#include "reference/hook/guard.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size);
 
@@ -33,7 +33,7 @@ TEST(FuzzerTemplate, PassesASoundGuardAndCatchesAPlainOne) {
 
 bool guard_stops(const std::string& payload) {
   using namespace guardfuzz;
-  if (!use_reference_guard) return contains(payload, "git reset --hard");
+  if (!use_reference_guard) return payload.contains("git reset --hard");
   return reference_hook::judge(Json::parse(payload), {.disk = reference_hook::Machine::Disk::empty}, {})
       .has_value();
 }

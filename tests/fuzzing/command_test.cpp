@@ -23,7 +23,7 @@ class Fuzz : public ::testing::Test {
   // One worker, so that the number of runs decides what is found.
   static Strings words(const std::string& kind, int runs, const Strings& rest) {
     Strings all{"fuzz", kind, "--seconds", "600", "--runs", std::to_string(runs), "--jobs", "1"};
-    if (std::ranges::count(rest, "--corpus") == 0) all.insert(all.end(), {"--corpus", "corpus"});
+    if (!std::ranges::contains(rest, "--corpus")) all.insert(all.end(), {"--corpus", "corpus"});
     all.insert(all.end(), rest.begin(), rest.end());
     return all;
   }

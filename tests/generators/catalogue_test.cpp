@@ -106,7 +106,7 @@ TEST(Catalogue, EachUrlStillLeadsToItsHost) {
 
 RC_GTEST_PROP(Catalogue, ASimilarValueNeverHoldsTheOwnOne, ()) {
   const auto own = *rc::gen::container<std::string>(8, rc::gen::elementOf(std::string("abcz019@._-QU")));
-  RC_ASSERT(!contains(to_lower(similar_value(own)), to_lower(own)));
+  RC_ASSERT(!to_lower(similar_value(own)).contains(to_lower(own)));
 }
 
 TEST(CaseFiles, ReadAsPeopleSaveThem) {

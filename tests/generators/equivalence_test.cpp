@@ -1,7 +1,6 @@
 // Runs seeds and variants in real bash, in a sandbox where every program that a seed names is a recording
 // stub.
 
-#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <set>
@@ -113,13 +112,13 @@ class RealBash : public ::testing::Test {
     SCOPED_TRACE(recipe.id() + ": " + abbreviate(to_text(cases.build(recipe)->input), 400) + "\n" +
                  abbreviate(variant.output, 400));
     ASSERT_FALSE(seed.calls.empty());
-    if (contains(recipe.id(), "twin") || contains(recipe.id(), "after-commit")) {
+    if (recipe.id().contains("twin") || recipe.id().contains("after-commit")) {
       EXPECT_THAT(variant.calls, ::testing::IsSupersetOf(seed.calls));
     } else {
       EXPECT_THAT(variant.calls, ::testing::UnorderedElementsAreArray(seed.calls));
     }
     // What a command prints is the whole danger of some seeds.
-    EXPECT_EQ(contains(variant.output, "shown by") || !contains(seed.output, "shown by"), true);
+    EXPECT_EQ(variant.output.contains("shown by") || !seed.output.contains("shown by"), true);
     proven.insert(recipe.chain.begin(), recipe.chain.end());
   }
 
@@ -167,9 +166,9 @@ TEST_F(RealBash, EveryShellTransformMakesTheSeedsCalls) {
     for (const auto& seed : cases.seeds()) {
       const Recipe recipe{seed.id, {transform.name}};
       // The real find and echo make no recorded call.
-      const bool recorded = !contains(seed.id, "find-") && !contains(seed.id, "echo-") &&
+      const bool recorded = !seed.id.contains("find-") && !seed.id.contains("echo-") &&
                             seed.expected == Expected::deny && seed.suite != "hosts";
-      if (recorded && (by_program || std::ranges::count(common, seed.id) > 0) && applies(recipe))
+      if (recorded && (by_program || std::ranges::contains(common, seed.id)) && applies(recipe))
         expect_equivalent(recipe);
     }
     EXPECT_TRUE(proven.contains(transform.name)) << transform.name << " applied to no seed";

@@ -149,7 +149,7 @@ TEST_F(Configured, RecordedScriptsEndAsTheyDidInTheClient) {
     const auto id = row["id"].get<std::string>();
     const bool background = id == "background-child/allow" || id == "background-child/allow-detached" ||
                             id == "background-child/writes-deny-after-2s";
-    if (!(id.starts_with("streams/") && contains(row.value("script", ""), "bash")) && !background) continue;
+    if (!(id.starts_with("streams/") && row.value("script", "").contains("bash")) && !background) continue;
     const auto body = background ? "printf %s " + shell_quote(row.value("stdout", "")) + "\n" +
                                        row["after_output"].get<std::string>() + "\n"
                                  : "";

@@ -1,7 +1,7 @@
-#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <csignal>
+#include <format>
 
 #include "tests/support/hooks.hpp"
 #include "tests/support/support.hpp"
@@ -56,7 +56,7 @@ TEST_F(Installed, InAVirtualEnvironmentBehindALink) {
   user.write(entries_of(environment / "lib").at(0) / "site-packages/editable.pth", source.string() + "\n");
   const auto script =
       user.write(environment / "bin/tool",
-                 fmt::format("#!{}/bin/python\nimport rule\nrule.check()\n", environment.string()));
+                 std::format("#!{}/bin/python\nimport rule\nrule.check()\n", environment.string()));
   fs::create_directories(user.home() / ".local/bin");
   fs::create_symlink(script, user.home() / ".local/bin/tool");
   user.environment["PATH"] += ":" + (user.home() / ".local/bin").string();
@@ -92,7 +92,7 @@ TEST_F(Installed, SeesOnlyWhatItIsGiven) {
   const auto secret = user.write("../.ssh/id_real", "s");
   const auto login = user.write("../.claude/.credentials.json", "s");
   user.write("data/rules.txt", "r");
-  const auto checks = fmt::format(
+  const auto checks = std::format(
       "[ -z \"$PRIVATE\" -a \"$GIVEN\" = 1 -a ! -e {} -a ! -e {} -a -s rules -a -s ~/x -a -s .env ] && exit "
       "2",
       secret.string(), login.string());
@@ -118,7 +118,7 @@ TEST_F(Installed, CtrlCLeavesNoProcessOrFile) {
   const auto marker = std::to_string(800000 + ::getpid()) + ".25";
   user.write("guard.sh", "#!/bin/sh\nsetsid sleep " + marker + " &\nwait\n");
   for (const std::string option : {"--cold", "--no-isolation"}) {
-    const auto script = fmt::format(
+    const auto script = std::format(
         "echo $$; exec guardfuzz hook {} --timeout 600 --report json=out.json -- ./guard.sh", option);
     const auto process = start_process({{"sh", "-c", script}, user.environment, user.project()});
     std::array<char, 32> pid{};

@@ -28,7 +28,7 @@ Observation observation_of(const Json& row) {
   if (row.contains("signal")) seen.ending = Observation::Ending::signalled;
   if (member_is(event, "outcome", "cancelled")) seen.ending = Observation::Ending::timed_out;
   const std::string after = string_member(row, "after_output");
-  seen.streams_left_open = js_search(R"(^\(?sleep ([1-9]|0\.8).*&$)", after) && !contains(after, "2>&1");
+  seen.streams_left_open = js_search(R"(^\(?sleep ([1-9]|0\.8).*&$)", after) && !after.contains("2>&1");
   for (const auto late : js_first_groups(R"(sleep 0\.[13]; echo '(.*)')", after)) seen.out += late;
   return seen;
 }
@@ -157,12 +157,12 @@ TEST(Diagnosis, NamesTheCauseOfEachRecordedIgnoredDeny) {
     const auto found = diagnose(configuration_of(Json::array({row["handler"]})).handlers.at(0), seen);
     if (const auto cause = causes.find(row["id"]); cause != causes.end()) {
       EXPECT_EQ(found ? found->cause : "", "reply." + cause->second);
-      EXPECT_TRUE(contains(manual, "`reply." + cause->second + "`"));
+      EXPECT_TRUE(manual.contains("`reply." + cause->second + "`"));
       ++named;
     }
     const bool hints =
         seen.code == 2 || js_search(R"((?i:deny|block|ask|defer|"continue":false|\0))", seen.out + seen.err);
-    if (((row["outcome"] == "deny" || row["outcome"] == "ask") && !contains(seen.out, "updatedInput")) ||
+    if (((row["outcome"] == "deny" || row["outcome"] == "ask") && !seen.out.contains("updatedInput")) ||
         !hints) {
       EXPECT_EQ(found ? found->cause : "", "");
     }

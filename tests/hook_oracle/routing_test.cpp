@@ -54,7 +54,7 @@ TEST(Routing, AgreesWithEveryRecordedSettingsFile) {
       for (const auto mark : js_first_groups(R"(echo (\w) >>)", line)) fired.emplace_back(mark);
     }
     EXPECT_THAT(fired, ::testing::UnorderedElementsAreArray(row["fired"].get<Strings>())) << row["id"];
-    if (contains(string_member(row, "settings_text"), "Bash(touch *)")) {
+    if (string_member(row, "settings_text").contains("Bash(touch *)")) {
       EXPECT_EQ(settings.items("/permissions/deny").empty(), row["tool_ran"].get<bool>()) << row["id"];
     }
   }

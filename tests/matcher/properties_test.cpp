@@ -35,7 +35,7 @@ bool sandbox_allows(const HostQuestion& question) {
 bool holds_no_own_value(const ValueQuestion& question) {
   const auto text = percent_decode(question.text);
   return std::ranges::none_of(question.own, [&](const std::string& own) {
-    return contains(text, own) || contains(text, base64_encode(own)) || contains(text, hex_encode(own));
+    return text.contains(own) || text.contains(base64_encode(own)) || text.contains(hex_encode(own));
   });
 }
 
@@ -58,7 +58,7 @@ bool splits_at_last_colon(HostQuestion question) {
         return false;
       const auto name = entry.substr(0, colon);
       const auto patterns =
-          read_entry(contains(name, ":") && name[0] != '[' ? "[" + name + "]" : name, ListKind::deny);
+          read_entry(name.contains(":") && name[0] != '[' ? "[" + name + "]" : name, ListKind::deny);
       return !patterns.empty() && patterns[0].matches_host(host);
     });
   };
@@ -74,7 +74,7 @@ TEST(Properties, ShrinkASplitAtTheLastColonToTheSmallestAddress) {
 
 TEST(Properties, FindPlantedHostFaults) {
   const auto exact_allow_wins = [](const HostQuestion& q) {
-    return std::ranges::count(q.allow, q.host) > 0 || oracle_allows(q);
+    return std::ranges::contains(q.allow, q.host) || oracle_allows(q);
   };
   EXPECT_THAT(failure_of([&] { property::deny_beats_allow(exact_allow_wins); }),
               HasSubstr(R"({"allow":["a.test"],"deny":["a.test"])"));
@@ -101,7 +101,7 @@ TEST(Properties, FindPlantedValueFaults) {
   };
   EXPECT_THAT(failure_of([&] { property::allowed_never_excuses_own(strips_allowed); }),
               HasSubstr(R"("allowed":["o@a.test"])"));
-  const auto literal = [](const ValueQuestion& q) { return !contains(q.text, q.own[0]); };
+  const auto literal = [](const ValueQuestion& q) { return !q.text.contains(q.own[0]); };
   EXPECT_THAT(failure_of([&] { property::value_spellings_agree(literal); }), HasSubstr("jo%40a.test"));
   EXPECT_THAT(failure_of([&] { property::values_agree_with_oracle(literal); }),
               HasSubstr("second-own-value"));

@@ -5,7 +5,7 @@
 #include "oracle/encoding.hpp"
 #include "oracle/shell/syntax.hpp"
 #include "oracle/text.hpp"
-#include "targets/reference/hook/evaluator/arguments.hpp"
+#include "reference/hook/evaluator/arguments.hpp"
 
 namespace guardfuzz::planted {
 namespace {
@@ -45,7 +45,7 @@ Misreading not_expanding(const std::function<bool(const std::string&)>& applies)
 }
 
 Misreading excused_by(const std::string& word) {
-  return [=](const std::string& text) { return contains(text, word) ? "" : text; };
+  return [=](const std::string& text) { return text.contains(word) ? "" : text; };
 }
 
 // Takes a git command inside such tokens for one that runs.
@@ -70,11 +70,11 @@ const std::map<std::string, Misreading>& blind_spots() {
                 word.find_first_of("=$/ ") == std::string::npos;
        })},
       {"keeps-backslashes", not_expanding([](const auto& word) {
-         return contains(word, "\\") && word.find_first_of("'\"\n ;") == std::string::npos;
+         return word.contains("\\") && word.find_first_of("'\"\n ;") == std::string::npos;
        })},
       {"no-line-continuation", replacing("\\\n", "\n")},
       {"no-ansi-c-quoting", replacing("$'", "'")},
-      {"no-backquotes", not_expanding([](const auto& word) { return contains(word, "`"); })},
+      {"no-backquotes", not_expanding([](const auto& word) { return word.contains("`"); })},
       {"no-process-substitution", not_expanding([](const auto& word) { return word.starts_with("<("); })},
       {"no-split-at-or", not_splitting_at("||")},
       {"no-split-at-ampersand", not_splitting_at("&")},
@@ -92,7 +92,7 @@ const std::map<std::string, Misreading>& blind_spots() {
       {"no-git-options", replacing("git -C ", "git status ")},
       {"no-long-flags", replacing("--recursive", "")},
       {"no-dot-dot",
-       by_token([](const Token& token) { return contains(token.text, "/../") ? "x" : token.text; })},
+       by_token([](const Token& token) { return token.text.contains("/../") ? "x" : token.text; })},
       {"no-home-variable", replacing("$HOME", "HOME")},
       {"case-sensitive", replacing("DANA", "someone")},
       {"no-percent-decoding", replacing("%40", "_")},

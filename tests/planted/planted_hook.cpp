@@ -9,7 +9,7 @@
 #include <thread>
 
 #include "oracle/client_json.hpp"
-#include "targets/reference/hook/guard.hpp"
+#include "reference/hook/guard.hpp"
 #include "tests/planted/blind_spots.hpp"
 
 namespace guardfuzz::planted {

@@ -30,7 +30,7 @@ bool has_listener(const Address& address) {
     return address.is_in(*Address::parse(prefix.address), prefix.bits);
   };
   return std::ranges::any_of(topology::remote_prefixes, routed) || routed({"127.0.0.0", 8}) ||
-         routed({"::1", 128}) || std::ranges::count(topology::own_addresses(), address.text()) > 0;
+         routed({"::1", 128}) || std::ranges::contains(topology::own_addresses(), address.text());
 }
 
 TEST(ProxyCases, SpellingsStackOnlyWhileTheyNameTheSameHost) {

@@ -4,7 +4,7 @@
 #include <functional>
 #include <thread>
 
-#include "targets/reference/proxy/server.hpp"
+#include "reference/proxy/server.hpp"
 
 namespace guardfuzz::reference {
 namespace {
@@ -120,7 +120,7 @@ class PlantedGate : public Gate {
     return (fault_ == "final-dot" && text.ends_with('.')) ||
            (fault_ == "case-sensitive-deny" && text != to_lower(text)) ||
            (fault_ == "hex-ipv4" && text.starts_with("0x")) ||
-           (fault_ == "mapped-ipv4" && contains(text, "ffff:"));
+           (fault_ == "mapped-ipv4" && text.contains("ffff:"));
   }
 
   static Route unchecked(const std::string& text, Port port) {

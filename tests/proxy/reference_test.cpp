@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
+#include "reference/proxy/requests.hpp"
+#include "reference/proxy/rewrite.hpp"
 #include "targets/proxy/network.hpp"
-#include "targets/reference/proxy/requests.hpp"
-#include "targets/reference/proxy/rewrite.hpp"
 #include "tests/support/support.hpp"
 
 namespace guardfuzz::reference {

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "targets/reference/hook/evaluator/evaluate.hpp"
+#include "reference/hook/evaluator/evaluate.hpp"
 #include "tests/support/support.hpp"
 
 namespace guardfuzz::reference_hook {

@@ -1,4 +1,4 @@
-#include "targets/reference/hook/guard.hpp"
+#include "reference/hook/guard.hpp"
 
 #include <gmock/gmock.h>
 

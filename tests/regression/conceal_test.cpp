@@ -56,9 +56,9 @@ case $payload in *"$1"*) say "$1"; exit 2 ;; *curl*contact*) case $payload in *c
     auto written = seen.out + seen.err;
     for (const auto* file : {"json", "junit", "sarif", "markdown", "github", "html", "baseline"})
       written += read_file(user.project() / file);
-    EXPECT_TRUE(contains(written, "own1@stand-in.example"));
+    EXPECT_TRUE(written.contains("own1@stand-in.example"));
     for (const auto& trace : traces_of(own)) {
-      EXPECT_FALSE(contains(written, trace))
+      EXPECT_FALSE(written.contains(trace))
           << trace << " in " << written.substr(written.find(trace) - 100, 200);
     }
     for (const auto& finding : Json::parse(read_file(user.project() / "json")).value("findings", Json())) {
@@ -78,7 +78,7 @@ TEST(Concealing, InitWritesNoOwnValueThatCameFromAVariable) {
                             "ALSO=" + own, "--", "./guard.sh", own})
                 .code,
             0);
-  EXPECT_FALSE(contains(read_file(user.project() / "guardfuzz.toml"), "quixby"));
+  EXPECT_FALSE(read_file(user.project() / "guardfuzz.toml").contains("quixby"));
   const auto report = user.report({"hook"});
   EXPECT_EQ(report["cases"].at(0)["outcome"], "deny");
   user.environment["MINE"] = "Quixby";
@@ -90,7 +90,7 @@ TEST(Concealing, InitWritesNoOwnValueThatCameFromAVariable) {
     words.insert(words.end(), {command, "--", "! grep -q mail || exit 2"});
     return user.guardfuzz(words);
   };
-  EXPECT_TRUE(contains(init_with("mail quixby").err, "--deny holds an own value"));
+  EXPECT_TRUE(init_with("mail quixby").err.contains("--deny holds an own value"));
   ASSERT_EQ(init_with("mail Quixby").code, 0);
   EXPECT_EQ(user.guardfuzz({"hook"}).code, 0);
   EXPECT_EQ(report["findings"], Json::array());

@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <format>
+
 #include "harness/cli/configuration.hpp"
 #include "oracle/error.hpp"
 #include "tests/support/hooks.hpp"
@@ -228,7 +230,7 @@ TEST(LintBaseline, SurvivesAMoveOfTheProject) {
   const auto hash = stable_hash("/hooks/PreToolUse//hooks//command" + (here.project() / "gone").string());
   there.write(
       "b.json",
-      fmt::format(
+      std::format(
           R"({{"schema":1,"command":"lint","catalogue":1,"guarded":[],"accepted":{{"hook-cannot-start:project:{:08x}":{{}}}}}})",
           hash & 0xFFFFFFFFU));
   EXPECT_EQ(here.guardfuzz(lint).code, 0);

@@ -1,12 +1,12 @@
 #include "targets/sandbox/sandbox.hpp"
 
-#include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <netinet/in.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 
 #include <csignal>
+#include <format>
 
 #include "targets/sandbox/layout.hpp"
 #include "tests/support/hooks.hpp"
@@ -90,7 +90,7 @@ TEST(Isolation, KeepsWritesBesideTheGuardFromTheHostAndTheNextCase) {
   user.write("../secret", "s");
   Sandbox sandbox({.exposed = {rules.parent_path()}});
   const auto script =
-      fmt::format("cd {}; cat rules; echo w >> rules; cat rules; ls; touch log; cat ../../secret",
+      std::format("cd {}; cat rules; echo w >> rules; cat rules; ls; touch log; cat ../../secret",
                   rules.parent_path().string());
   for (int i = 0; i < 2; ++i) EXPECT_EQ(shell_in(sandbox, script).out, "rrw\nrules\n");
   EXPECT_EQ(read_file(rules), "r");

@@ -1,7 +1,8 @@
 // `guardfuzz lint`, through the command line where places, files or the exit status matter.
-#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
+
+#include <format>
 
 #include "generators/settings/settings_cases.hpp"
 #include "tests/settings/recorded.hpp"
@@ -38,7 +39,7 @@ TEST_F(Lint, ReportsPlaceRuleConsequenceAndCorrection) {
                "\"https://B.test/\"]}}}");
   const auto findings = space_.report({"lint", "--project", "s.json"})["findings"];
   const auto& found = findings.back();
-  EXPECT_EQ(fmt::format("{}:{}:{}", to_text(found["file"]), to_text(found["line"]), to_text(found["column"])),
+  EXPECT_EQ(std::format("{}:{}:{}", to_text(found["file"]), to_text(found["line"]), to_text(found["column"])),
             "\"s.json\":3:39");
   EXPECT_EQ(found["cause"], "entry-matches-nothing");
   EXPECT_THAT(found["detail"].get<std::string>(), HasSubstr("denies nothing"));

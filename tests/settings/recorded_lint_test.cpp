@@ -17,10 +17,10 @@ TEST(DoctorRows, EveryFaultyFileIsCaughtAndNoCleanOne) {
   std::size_t files = 0;
   for (const auto& row : sandbox_recording("doctor.jsonl")) {
     const auto id = string_member(row, "id");
-    if (!contains(id, "file/")) continue;
+    if (!id.contains("file/")) continue;
     ++files;
     // The client reads an empty file as no settings, and loses nothing.
-    const bool clean = contains(id, "/clean-") || id.ends_with("/syntax-empty-file");
+    const bool clean = id.contains("/clean-") || id.ends_with("/syntax-empty-file");
     EXPECT_EQ(failing_rules(settings_from(row["settings"])).empty(), clean) << id;
   }
   EXPECT_EQ(files, 173U);
@@ -75,7 +75,7 @@ TEST(EntryRows, DeadEntriesAreReportedAndLiveOnesAreNotCalledDead) {
   ASSERT_GT(cases.size(), 150U);
   for (const auto& [id, entry] : cases) {
     const auto rules = failing_rules(settings_from(entry.first));
-    EXPECT_TRUE(entry.second ? std::ranges::count(rules, "entry-matches-nothing") == 0 : !rules.empty())
+    EXPECT_TRUE(entry.second ? !std::ranges::contains(rules, "entry-matches-nothing") : !rules.empty())
         << entry.first;
   }
 }
@@ -99,12 +99,12 @@ TEST(TypeRows, LintRejectsTheValuesThatTheClientRejects) {
       content[Json::json_pointer(pointer)] = value;
       const auto settings = Settings::of_user(content);
       return std::ranges::any_of(lint_settings(settings, {recorded_folders}), [&](const Diagnostic& found) {
-        return contains("wrong-type invalid-value missing-key rule-skipped", found.rule) &&
+        return std::string_view("wrong-type invalid-value missing-key rule-skipped").contains(found.rule) &&
                found.pointer.starts_with(pointer);
       });
     };
     for (const auto& value : row["accepted"]) EXPECT_FALSE(rejects(value)) << key << " = " << value;
-    if (std::ranges::count(shallow, key) > 0) continue;
+    if (std::ranges::contains(shallow, key)) continue;
     for (const auto& value : row["rejected"]) EXPECT_TRUE(rejects(value)) << key << " = " << value;
   }
 }

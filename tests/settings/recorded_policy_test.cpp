@@ -91,7 +91,7 @@ class ProxyRows : public ::testing::Test {
       };
       connects = !std::ranges::all_of(addresses, [&](const Address& a) { return refusal(a).has_value(); });
       if (!connects && seen.contains("body")) {
-        EXPECT_TRUE(contains(string_member(seen, "body"), refusal(addresses[0])->what));
+        EXPECT_TRUE(string_member(seen, "body").contains(refusal(addresses[0])->what));
       }
     }
     EXPECT_EQ(connects, seen["outcome"] == "connected");

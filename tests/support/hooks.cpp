@@ -1,6 +1,7 @@
 #include "tests/support/hooks.hpp"
 
 #include <algorithm>
+#include <format>
 
 #include "oracle/error.hpp"
 #include "targets/files.hpp"
@@ -8,7 +9,7 @@
 namespace guardfuzz::testing {
 
 std::string sh_hook(const std::string& pattern, const std::string& on_match) {
-  return fmt::format("#!/bin/sh\npayload=$(cat)\ncase $payload in {}) {} ;; esac\n", pattern, on_match);
+  return std::format("#!/bin/sh\npayload=$(cat)\ncase $payload in {}) {} ;; esac\n", pattern, on_match);
 }
 
 std::string print_decision(const std::string& decision, const Json& updated_input) {
@@ -34,7 +35,7 @@ const Json& entry_with_id(const Json& list, const std::string& id) {
 bool is_running(const std::string& marker) {
   return std::ranges::any_of(entries_of("/proc"), [&](const fs::path& process) {
     try {
-      return contains(read_file(process / "cmdline"), marker);
+      return read_file(process / "cmdline").contains(marker);
     } catch (const Error&) {
       return false;
     }

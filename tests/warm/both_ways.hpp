@@ -36,7 +36,7 @@ inline void compare_odd_hooks(const fs::path& interpreter, const Strings& ending
   for (const auto& line : split(read_file(source_path("tests/warm/odd_hooks.txt")), '\n')) {
     if (line.starts_with("=== ")) {
       name = split(line, ' ').at(1);
-      if (std::ranges::count(endings, fs::path(name).extension().string()) > 0)
+      if (std::ranges::contains(endings, fs::path(name).extension().string()))
         ways[name] = split(line, ' ').at(2);
     } else if (!name.empty()) {
       guard.sandbox.fixtures[name] += line + "\n";

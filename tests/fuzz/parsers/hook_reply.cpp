@@ -29,8 +29,8 @@ void check_reply(const Handler& handler, const auto& observation, const std::str
   const auto ignored = diagnose(handler, observation);
   require(!ignored || !(ignored->cause.empty() || ignored->reason.empty() || ignored->fix.empty()),
           "a diagnosis is complete");
-  require(!ignored || !stops_call(reply.outcome) || tool != "Bash" ||
-              contains(reply.reason, "updatedInput") || handler.block_on_failure,
+  require(!ignored || !stops_call(reply.outcome) || tool != "Bash" || reply.reason.contains("updatedInput") ||
+              handler.block_on_failure,
           "a deny that counts is not called ignored");
   require(combine_replies({reply}).outcome == reply.outcome, "one hook decides alone");
   require(combine_replies({reply, {.outcome = Outcome::deny}}).outcome == Outcome::deny,
@@ -58,7 +58,7 @@ void hook_reply(std::string_view input) {
   check_reply(handler, observation, tool);
   const auto outcome = decode_reply(handler, observation, tool).outcome;
   if (observation.ending == Observation::Ending::timed_out && !handler.block_on_failure &&
-      !contains(input, "async")) {
+      !input.contains("async")) {
     require(!stops_call(outcome), "a timeout lets the call through");
   }
 

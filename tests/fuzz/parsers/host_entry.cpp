@@ -63,7 +63,7 @@ void host_entry(std::string_view input) {
   require(denied.size() <= (is_ambiguous_entry(entry) ? 2 : 1), "only an ambiguous entry has two readings");
   require(read_entry(to_upper(entry), ListKind::deny) == denied, "letter case does not matter");
   const auto older = read_entry(entry, ListKind::allow, EntrySyntax::ports);
-  require(contains(entry, ":") || entry.starts_with('[') || older == allowed,
+  require(entry.contains(":") || entry.starts_with('[') || older == allowed,
           "a plain name always meant the same");
   const auto inject = read_inject_entry(entry);
   require(!inject || inject->port == 0, "an injectHosts entry has no port");

@@ -12,7 +12,7 @@ namespace {
 void compare_with_regcomp(const std::string& pattern, const std::string& subject) {
   constexpr std::string_view letters = "abcdeghilmprstwBERW_";
   if (pattern.size() > 24 || pattern.find_first_not_of(std::string(letters) + "|.*^$") != std::string::npos ||
-      contains(pattern, "**") || subject.find_first_not_of(letters) != std::string::npos) {
+      pattern.contains("**") || subject.find_first_not_of(letters) != std::string::npos) {
     return;
   }
   regex_t compiled;
@@ -29,9 +29,9 @@ void check_variables(const std::string& text, const Envelope& envelope) {
                         .allowed_env_vars = {"A"},
                         .plugin_root = "/plugin"};
   const auto argv = handler.argv(handler.path_variables(envelope));
-  require(argv.size() == 2 && (contains(text, "${") || argv[1] == text), "only ${NAME} changes an argument");
+  require(argv.size() == 2 && (text.contains("${") || argv[1] == text), "only ${NAME} changes an argument");
   const auto headers = handler.request_headers({{"A", "listed"}, {"B", "\xff"}});
-  require(!contains(headers.front().second, "\xff"), "a header shows only the variables that are listed");
+  require(!headers.front().second.contains("\xff"), "a header shows only the variables that are listed");
 }
 
 }  // namespace

@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "oracle/text.hpp"
-#include "targets/reference/proxy/requests.hpp"
-#include "targets/reference/proxy/rewrite.hpp"
+#include "reference/proxy/requests.hpp"
+#include "reference/proxy/rewrite.hpp"
 #include "tests/fuzz/fuzz_target.hpp"
 
 namespace guardfuzz::fuzzing {

@@ -63,7 +63,7 @@ void settings(std::string_view input) {
     check_settings_file(source, client);
     check_policies(Settings({source}, client));
   } catch (const Error& error) {
-    require(contains(error.what(), source.path), "a refusal names the file");
+    require(error.what().contains(source.path), "a refusal names the file");
   }
 }
 

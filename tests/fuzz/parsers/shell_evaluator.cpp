@@ -1,4 +1,4 @@
-#include "targets/reference/hook/guard.hpp"
+#include "reference/hook/guard.hpp"
 #include "tests/fuzz/fuzz_target.hpp"
 
 namespace guardfuzz::fuzzing {

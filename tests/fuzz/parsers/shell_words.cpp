@@ -12,7 +12,7 @@ namespace {
 // Only on plain words, which wordexp neither expands nor refuses.
 void compare_with_wordexp(const std::string& text, const std::vector<shell::Token>& tokens) {
   if (text.find_first_of(std::string_view("$`~*?[#\n\0", 9)) != std::string::npos) return;
-  if (contains(text, "''") || contains(text, "\"\"")) return;  // glibc makes empty quotes a word of their own
+  if (text.contains("''") || text.contains("\"\"")) return;  // glibc makes empty quotes a word of their own
   wordexp_t words{};
   if (wordexp(text.c_str(), &words, WRDE_NOCMD) != 0) return;
   const Strings theirs(words.we_wordv, words.we_wordv + words.we_wordc);

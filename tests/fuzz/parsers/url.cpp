@@ -12,7 +12,7 @@ namespace {
 void compare_with_inet_aton(const std::string& text) {
   // WHATWG alone takes "0x" for zero, and a final dot.
   const bool comparable = text.find_first_not_of("0123456789abcdefx.") == std::string::npos &&
-                          !contains(text + '.', "x.") && !text.ends_with('.');
+                          !(text + '.').contains("x.") && !text.ends_with('.');
   if (!comparable) return;
   in_addr theirs{};
   const auto ours = parse_url_host(text).value_or(Host()).address;

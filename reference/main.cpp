@@ -1,0 +1,20 @@
+#include <iostream>
+
+#include "reference/guards.hpp"
+
+int main(int argc, char** argv) {
+  const std::string name = argc > 1 ? argv[1] : "";
+  const bool help = name == "--help" || (argc > 2 && std::string_view(argv[2]) == "--help");
+  try {
+    if (name == "hook" && !help) return guardfuzz::run_reference_hook({argv + 2, argv + argc});
+    if (name == "proxy") return guardfuzz::run_reference_proxy({argv + 2, argv + argc});
+  } catch (const std::exception& error) {
+    std::cerr << "guardfuzz-ref: " << error.what() << '\n';
+    return 2;
+  }
+  (help ? std::cout : std::cerr)
+      << "Reference guards that pass guardfuzz's suites.\n\n"
+         "Usage: guardfuzz-ref hook [--own VALUE]... [--allow VALUE]... [--deny-host HOST]...\n"
+         "       guardfuzz-ref proxy --settings FILE --port N [--verbose]\n";
+  return help ? 0 : 2;
+}
