@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 4.4)
-project(guardfuzz VERSION 0.2.0 LANGUAGES CXX)
+project(guardfuzz VERSION 0.3.0 LANGUAGES CXX)
 
 option(GUARDFUZZ_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 
