@@ -15,7 +15,7 @@ namespace {
 // `ip route add local PREFIX dev lo`
 void deliver_locally(const Descriptor& netlink, const topology::Prefix& prefix) {
   constexpr std::uint32_t loopback_index = 1;
-  const bool ipv6 = prefix.std::string_view(address).contains(":");
+  const bool ipv6 = std::string_view(prefix.address).contains(":");
   struct {
     nlmsghdr header;
     rtmsg route;
