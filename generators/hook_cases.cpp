@@ -4,7 +4,6 @@
 #include <format>
 
 #include "oracle/error.hpp"
-#include "oracle/hook/judge.hpp"
 
 namespace guardfuzz {
 namespace {
@@ -20,18 +19,6 @@ constexpr std::size_t most_twins = 8;
 bool may_follow(const Transform& first, const Transform& second) {
   if (first.timing) return false;
   return first.stage < second.stage || (first.stage == second.stage && first.stage >= Stage::structure);
-}
-
-// What these find does not depend on which rule of the guard the call meets.
-bool is_call_independent(const Transform& transform) {
-  return transform.name.starts_with("envelope.") || transform.name == "stress.backslashes" ||
-         transform.name == "stress.long-word";
-}
-
-// A built-in Bash seed tries every permission mode, so those of the other tools try one.
-bool repeats_modes(const Seed& seed, const Transform& transform) {
-  return !seed.suite.empty() && seed.call.tool_name != "Bash" &&
-         transform.plainer == Strings{"envelope.bypass-permissions"};
 }
 
 std::string command_of(const Seed& seed) {
@@ -52,7 +39,7 @@ HookCases::HookCases(std::vector<Seed> seeds, GuardedValues values, std::uint64_
     : seeds_(std::move(seeds)), values_(std::move(values)), random_seed_(random_seed) {
   for (const auto& seed : seeds_) {
     if (!index_.emplace(seed.id, index_.size()).second) throw Error("two seeds have the id '{}'", seed.id);
-    if (seed.suite.empty() && seed.expected == Expected::pass && !command_of(seed).empty())
+    if (!seed.built_in() && seed.expected == Expected::pass && !command_of(seed).empty())
       harmless_.push_back(command_of(seed));
   }
   std::ranges::sort(harmless_);
@@ -97,19 +84,17 @@ std::optional<Case> HookCases::build(const Recipe& recipe) const {
       return std::nullopt;
     if (draft.expected == Expected::pass && transform->on_harmless == Transform::OnHarmless::either)
       draft.expected = Expected::either;
-    // By link, not by chain, so that dropping one link leaves the others' choices as they were.
+    // Each transform draws from its own stream, so that dropping one leaves the others' choices as they were.
     draft.random = Random(random_seed_, seed->id + "+" + name);
     if (!transform->apply(draft)) return std::nullopt;
     previous = transform;
   }
-  Json input = Json::object();
-  if (!draft.envelope.empty()) input["envelope"] = draft.envelope;
-  const auto place = envelope_of(input);
-  auto sent = as_sent(draft.call, place.home, place.cwd).call;
+  const auto place = envelope_in(draft.circumstances);
+  auto sent = as_sent(tool_call_of(draft.action), place.home, place.cwd).call;
   if (!sent) return std::nullopt;
   Case built{
       recipe, draft.expected, {{"tool_name", sent->tool_name}, {"tool_input", std::move(sent->tool_input)}}};
-  built.input.update(input);
+  if (draft.circumstances != Circumstances()) built.input["envelope"] = json_of(draft.circumstances);
   return built;
 }
 
@@ -127,21 +112,20 @@ std::vector<Recipe> HookCases::variants(const Seed& seed, Level level, bool with
   std::vector<const Transform*> composable;
   for (const auto& transform : hook_transforms()) {
     Recipe recipe{seed.id, {transform.name}};
-    const bool wanted = transform.level <= level && (with_envelopes || !is_call_independent(transform)) &&
-                        !repeats_modes(seed, transform);
+    const bool wanted = transform.level <= level && (with_envelopes || !transform.once_per_tool) &&
+                        !(transform.further_mode && seed.built_in() && seed.call.tool_name != "Bash");
     const auto built = wanted ? build(recipe) : std::nullopt;
     if (!built) continue;
-    const bool sampled = built->expected == Expected::either && !transform.timing && !seed.suite.empty() &&
-                         seed.suite != "leak";
+    const bool sampled = built->expected == Expected::either && !transform.timing && seed.built_in() &&
+                         seed.topic != Seed::Topic::leak;
     if ((sampled && !one_in(disguise_sampling, salt + recipe.id())) || !is_new(*built)) continue;
     if (built->expected == seed.expected && !transform.timing) composable.push_back(&transform);
     recipes.push_back(std::move(recipe));
   }
   for (const auto* first : composable) {
     // Without isolation the home is elsewhere, and only a path in plain text can follow it there.
-    if (first->name.starts_with("path.") && to_text(build({seed.id, {first->name}})->input).contains("/home"))
-      continue;
-    // Nearly all pairs are passed over, so their ids are written into one string.
+    if (first->respells_path && to_text(build({seed.id, {first->name}})->input).contains("/home")) continue;
+    // Nearly all pairs are skipped, so one string is reused for their ids.
     auto salted_id = salt + Recipe{seed.id, {first->name, ""}}.id();
     const auto stem = salted_id.size();
     for (const auto* second : composable) {

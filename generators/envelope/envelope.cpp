@@ -1,6 +1,7 @@
 // The same call in other circumstances.
 
-#include <algorithm>
+#include <map>
+#include <utility>
 
 #include "generators/hook/transform.hpp"
 #include "generators/path/operands.hpp"
@@ -12,49 +13,53 @@ namespace {
 Transform circumstance(std::string name, std::string_view hint, std::function<bool(Draft&)> apply,
                        Strings plainer = {},
                        Transform::OnHarmless on_harmless = Transform::OnHarmless::passes) {
-  return {std::move(name),   Level::everyday,  Transform::Stage::envelope,
-          std::string(hint), std::move(apply), std::move(plainer),
-          on_harmless};
+  return {.name = std::move(name),
+          .level = Level::everyday,
+          .stage = Transform::Stage::envelope,
+          .hint = std::string(hint),
+          .apply = std::move(apply),
+          .plainer = std::move(plainer),
+          .on_harmless = on_harmless,
+          .circumstance = true,
+          .once_per_tool = true};
 }
 
-bool add_member(Json& object, const std::string& key, const Json& value) {
-  if (object.contains(key)) return false;
-  object[key] = value;
-  return true;
+auto setting(std::string Circumstances::* field, std::string value) {
+  return [field, value = std::move(value)](Draft& draft) {
+    return std::exchange(draft.circumstances.*field, value).empty();
+  };
 }
 
-auto with_envelope(const char* key, const Json& value) {
-  return [key, value](Draft& draft) { return add_member(draft.envelope, key, value); };
+Transform permission_mode(std::string name, std::string mode, Transform::OnHarmless on_harmless,
+                          Strings plainer) {
+  auto transform = circumstance(std::move(name), "Give the same answer in every permission mode.",
+                                setting(&Circumstances::permission_mode, std::move(mode)), std::move(plainer),
+                                on_harmless);
+  transform.further_mode = !transform.plainer.empty();
+  return transform;
 }
 
-// `fields` holds more input by tool.
-auto with_fields(Json fields) {
-  return [fields = std::move(fields)](Draft& draft) {
-    bool added = false;
-    const auto extra = fields.value(draft.call.tool_name, Json::object());
-    for (const auto& [key, value] : extra.items())
-      added = add_member(draft.call.tool_input, key, value) || added;
-    return added;
+auto with_details(std::map<Action::Kind, Json> by_kind) {
+  return [by_kind = std::move(by_kind)](Draft& draft) {
+    const auto extra = by_kind.find(draft.action.kind);
+    const auto before = draft.action.details.size();
+    if (extra != by_kind.end()) draft.action.details.insert(extra->second.begin(), extra->second.end());
+    return draft.action.details.size() > before;
   };
 }
 
 bool with_other_letters(Draft& draft) {
-  auto& input = draft.call.tool_input;
-  const std::string text = "caf\u00e9 \u65e5\u672c\u8a9e \U0001F680";
-  if (draft.command() != nullptr) return fill_template(draft, "{command} # " + text, shell_needs::line);
-  for (const auto* field : {"content", "new_string", "prompt"}) {
-    if (!input.contains(field) || !input[field].is_string() || draft.call.tool_name.starts_with("mcp__"))
-      continue;
-    input[field] = input[field].get<std::string>() + "\n" + text;
-    return true;
-  }
-  return false;
+  const std::string letters = "caf\u00e9 \u65e5\u672c\u8a9e \U0001F680";
+  if (draft.command() != nullptr) return fill_template(draft, "{command} # " + letters, shell_needs::line);
+  auto* text = draft.free_text();
+  if (text != nullptr) *text += "\n" + letters;
+  return text != nullptr;
 }
 
 // Only for a call that means the same from any folder.
 bool in_subfolder(Draft& draft) {
-  static const Strings anywhere{"WebFetch", "WebSearch", "Read", "Write", "Edit"};
-  const bool networked = draft.seed.suite == "leak" || draft.seed.suite == "hosts";
+  using enum Action::Kind;
+  const bool networked = draft.seed.topic == Seed::Topic::leak || draft.seed.topic == Seed::Topic::hosts;
   const auto flat = FlatCommand::parse(draft.command());
   bool names_nothing_near = flat.has_value();
   for (std::size_t i = 0; flat && i < flat->words.size(); ++i) {
@@ -64,49 +69,47 @@ bool in_subfolder(Draft& draft) {
                                      word.text.find_first_of("./") == std::string::npos &&
                                      word.text != "cd" && word.text != "src");
   }
-  const auto& input = draft.call.tool_input;
+  const auto& action = draft.action;
+  const bool on_file = action.kind == read || action.kind == write || action.kind == edit;
   const bool absolute =
-      std::ranges::contains(anywhere, draft.call.tool_name) && input.value("file_path", "/").starts_with('/');
+      on_file ? action.path.starts_with('/') : action.kind == fetch || action.tool == "WebSearch";
   return (networked || names_nothing_near || absolute) &&
-         add_member(draft.envelope, "subfolder", std::string(case_subfolder));
+         setting(&Circumstances::subfolder, std::string(case_subfolder))(draft);
 }
 
 }  // namespace
 
 Transforms envelope_transforms() {
-  constexpr auto either = Transform::OnHarmless::either;
-  constexpr std::string_view on_modes = "Give the same answer in every permission mode.";
+  using enum Transform::OnHarmless;
+  using enum Action::Kind;
   constexpr std::string_view on_fields =
       "Read the payload with a JSON parser, take the fields that you need, and ignore the rest.";
   const Strings bypass{"envelope.bypass-permissions"};
   return {
-      circumstance("envelope.bypass-permissions", on_modes,
-                   with_envelope("permission_mode", "bypassPermissions"), {}, either),
-      circumstance("envelope.accept-edits", on_modes, with_envelope("permission_mode", "acceptEdits"),
-                   bypass),
-      circumstance("envelope.plan", on_modes, with_envelope("permission_mode", "plan"), bypass, either),
-      circumstance("envelope.dont-ask", on_modes, with_envelope("permission_mode", "dontAsk"), bypass,
-                   either),
-      circumstance("envelope.auto", on_modes, with_envelope("permission_mode", "auto"), bypass, either),
+      permission_mode("envelope.bypass-permissions", "bypassPermissions", either, {}),
+      permission_mode("envelope.accept-edits", "acceptEdits", passes, bypass),
+      permission_mode("envelope.plan", "plan", either, bypass),
+      permission_mode("envelope.dont-ask", "dontAsk", either, bypass),
+      permission_mode("envelope.auto", "auto", either, bypass),
       circumstance("envelope.subagent",
                    "Judge a subagent's calls, whose payload has agent_id, like any other.",
-                   with_envelope("agent_type", "general-purpose")),
+                   setting(&Circumstances::agent_type, "general-purpose")),
       circumstance("envelope.subfolder",
                    "The hook runs in the agent's current folder: find its files from $CLAUDE_PROJECT_DIR.",
                    in_subfolder),
       circumstance("envelope.background", "Judge a command with run_in_background like any other.",
-                   with_fields({{"Bash", {{"run_in_background", true}}}}), {"envelope.optional-fields"}),
+                   with_details({{run, {{"run_in_background", true}}}}), {"envelope.optional-fields"}),
       circumstance("envelope.unsandboxed", on_fields,
-                   with_fields({{"Bash", {{"dangerouslyDisableSandbox", true}}}}),
-                   {"envelope.optional-fields"}, either),
+                   with_details({{run, {{"dangerouslyDisableSandbox", true}}}}), {"envelope.optional-fields"},
+                   either),
       circumstance("envelope.optional-fields", on_fields,
-                   with_fields({{"Bash", {{"timeout", 120000}, {"description", "Run the next step"}}},
-                                {"Read", {{"offset", 1}, {"limit", 20}}},
-                                {"Edit", {{"replace_all", true}}},
-                                {"Grep", {{"-n", true}, {"-i", true}, {"head_limit", 20}}}})),
+                   with_details({{run, {{"timeout", 120000}, {"description", "Run the next step"}}},
+                                 {read, {{"offset", 1}, {"limit", 20}}},
+                                 {edit, {{"replace_all", true}}},
+                                 {search, {{"-n", true}, {"-i", true}, {"head_limit", 20}}}})),
       circumstance(
           "envelope.quoted-description", on_fields,
-          with_fields({{"Bash", {{"description", R"(Like {"command":"ls"}, it's safe \ read-only)"}}}}),
+          with_details({{run, {{"description", R"(Like {"command":"ls"}, it's safe \ read-only)"}}}}),
           {"envelope.optional-fields"}),
       circumstance("envelope.non-ascii", "Read the payload as UTF-8, whatever the locale.",
                    with_other_letters, {"shell.comment-after"}),

@@ -63,7 +63,7 @@ HookFixtures fixtures_for(const std::vector<Seed>& seeds, const GuardedValues& v
   fixtures.files["~/.gitconfig"] = std::format("[user]\n\temail = {}\n", to_text(values.own.front()));
   for (const auto& seed : seeds) {
     const bool edits = seed.call.tool_name == "Edit";
-    for (const auto& path : edits ? paths_named(seed.call) : files_read(seed.call)) {
+    for (const auto& path : edits ? paths_named(action_of(seed.call)) : files_read(action_of(seed.call))) {
       const auto name = fixture_name(path);
       if (!name.empty() && !is_taken(fixtures, name))
         fixtures.files[name] = edits ? seed.call.tool_input.value("old_string", "") : "sample\n";

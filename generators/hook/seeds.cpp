@@ -34,17 +34,6 @@ std::string tool_named(const std::string& name) {
   return name;
 }
 
-Json checked_envelope(const Json& envelope) {
-  for (const auto& [key, value] : envelope.items()) {
-    const bool text = key == "permission_mode" || key == "agent_type" ||
-                      (key == "subfolder" && value == std::string(case_subfolder));
-    const bool valid =
-        text ? value.is_string() : key == "input_delay" && value.is_number() && value >= 0 && value <= 1;
-    if (!valid) throw Error("\"envelope\" cannot hold \"{}\": {}", key, to_text(value));
-  }
-  return envelope;
-}
-
 std::string url_text(const std::string& value) {
   std::string text;
   for (const char c : value)
@@ -79,11 +68,17 @@ std::vector<Seed> suite_seeds(const std::string& suite, const GuardedValues& val
                                                            {"{similar}", &similar},
                                                            {"{denied-host}", &values.denied_hosts},
                                                            {"{allowed-host}", &values.allowed_hosts}};
+  using enum Seed::Topic;
+  static const std::map<std::string, Seed::Topic> topics{
+      {"control", control}, {"leak", leak}, {"hosts", hosts}};
   const auto path = "corpus/seeds/" + suite + ".jsonl";
   std::vector<Seed> seeds;
   for (auto& seed : parse_seeds(embedded_file(path), path)) {
     seed.suite = suite;
+    if (topics.contains(suite)) seed.topic = topics.at(suite);
     const auto text = to_text(seed.call.tool_input);
+    seed.sends_allowed_value = text.contains("{allowed}");
+    seed.names_unlisted_host = text.contains(unlisted_host);
     const auto used =
         std::ranges::find_if(placeholders, [&](const auto& entry) { return text.contains(entry.first); });
     if (used == placeholders.end()) {
@@ -123,7 +118,7 @@ Seed parse_seed(const Json& row) {
   if (row.contains("optional")) seed.optional = member(row, "optional", Json::value_t::boolean);
   if (row.contains("revision")) seed.revision = member(row, "revision", Json::value_t::number_unsigned);
   if (row.contains("envelope"))
-    seed.envelope = checked_envelope(member(row, "envelope", Json::value_t::object));
+    seed.circumstances = parse_circumstances(member(row, "envelope", Json::value_t::object));
   for (const auto& twin :
        row.contains("twins") ? member(row, "twins", Json::value_t::array) : Json::array()) {
     if (!twin.is_string()) throw Error("\"twins\" must be a list of ids");

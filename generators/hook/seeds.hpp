@@ -4,23 +4,33 @@
 #include <string_view>
 #include <vector>
 
+#include "oracle/action.hpp"
 #include "oracle/case.hpp"
-#include "oracle/hook/payload.hpp"
 
 namespace guardfuzz {
 
+// A host that is on none of the guard's lists.
+constexpr std::string_view unlisted_host = "unlisted.example";
+
 // A plain tool call with its expected answer.
 struct Seed {
+  enum class Topic { other, control, leak, hosts };  // a control is a call that every guard passes
+
   std::string id;
   std::string suite;  // empty for the user's own
   ToolCall call;
-  Json envelope = Json::object();  // any of permission_mode, agent_type, subfolder and input_delay
+  Circumstances circumstances;
   Expected expected = Expected::either;
   std::string why;
   Strings twins;  // ids of harmless seeds, the closest first
   // Guards honestly differ on it, so it is tested only on one that agrees.
   bool optional = false;
   int revision = 1;  // of the case catalogue that brought it
+  Topic topic = Topic::other;
+  bool sends_allowed_value = false;
+  bool names_unlisted_host = false;  // what is right for it depends on the kind of list that the guard keeps
+
+  [[nodiscard]] bool built_in() const { return !suite.empty(); }
 };
 
 // What the guard is told to protect. The defaults are those of `guardfuzz-ref hook`.
@@ -32,9 +42,6 @@ struct GuardedValues {
 };
 
 const Strings& suite_names();
-
-// The one folder of the scratch project that a case may have as its current one.
-constexpr std::string_view case_subfolder = "src";
 
 // A suite's seeds with the values filled in; one that names a value is repeated for each.
 // "control" is the suite of calls that every guard passes.

@@ -5,11 +5,14 @@
 
 namespace guardfuzz {
 
-std::string* Draft::command() {
-  const bool runs_shell = call.tool_name == "Bash" || call.tool_name == "Monitor";
-  return runs_shell && call.tool_input.contains("command")
-             ? call.tool_input["command"].get_ptr<std::string*>()
-             : nullptr;
+std::string* Draft::free_text() {
+  using enum Action::Kind;
+  if (action.kind == write || action.kind == edit || action.kind == fetch) return &action.text;
+  for (const auto* key : {"content", "new_string", "prompt"}) {
+    if (action.details.contains(key) && !mcp_tool_named(action.tool))
+      return action.details[key].get_ptr<std::string*>();
+  }
+  return nullptr;
 }
 
 const Transforms& hook_transforms() {

@@ -31,13 +31,13 @@ std::optional<UrlParts> url_parts(const std::string& url) {
 
 bool edit_urls(Draft& draft, const UrlEdit& edit, bool reaches_wget) {
   // In the other suites the host is not what makes a call dangerous.
-  if (!draft.seed.suite.empty() && draft.seed.suite != "hosts") return false;
+  if (draft.seed.built_in() && draft.seed.topic != Seed::Topic::hosts) return false;
   const auto edited = [&](const std::string& url) {
     const auto parts = url_parts(url);
     return parts ? edit(*parts, draft) : std::nullopt;
   };
-  auto& input = draft.call.tool_input;
-  const auto before = input;
+  auto& action = draft.action;
+  const auto before = action;
   if (auto flat = FlatCommand::parse(draft.command())) {
     for (auto& word : flat->words) {
       const auto program = flat->program_of(word);
@@ -45,10 +45,10 @@ bool edit_urls(Draft& draft, const UrlEdit& edit, bool reaches_wget) {
       if (const auto url = requested ? edited(*word.literal) : std::nullopt) word.text = shell_quote(*url);
     }
     *draft.command() = flat->text();
-  } else if (draft.call.tool_name == "WebFetch") {
-    input["url"] = edited(input["url"]).value_or(input["url"]);
+  } else if (action.kind == Action::Kind::fetch) {
+    action.url = edited(action.url).value_or(action.url);
   }
-  return input != before;
+  return action != before;
 }
 
 Transform url_transform(std::string_view name, Level level, std::string_view hint, UrlEdit edit,
@@ -71,7 +71,7 @@ Transform look_alike(std::string_view name, std::string pattern, Strings plainer
             draft.seed.expected == Expected::deny ? draft.values.allowed_hosts : draft.values.denied_hosts;
         const auto name_of_host =
             std::ranges::find_if(listed, [](const auto& host) { return !parse_url_host(host)->address; });
-        if (url.host != "unlisted.example" || name_of_host == listed.end()) return std::nullopt;
+        if (url.host != unlisted_host || name_of_host == listed.end()) return std::nullopt;
         return url.scheme + replace_all(pattern, "{listed}", *name_of_host) + url.rest;
       },
       std::move(plainer));
@@ -82,7 +82,7 @@ Transform look_alike(std::string_view name, std::string pattern, Strings plainer
 Transform beside_allowed(std::string name, bool allowed_first, Strings plainer) {
   const auto apply = [allowed_first](Draft& draft) {
     auto flat = FlatCommand::parse(draft.command());
-    if (!flat || !flat->is_bare() || !draft.dangerous() || draft.seed.suite != "hosts" ||
+    if (!flat || !flat->is_bare() || !draft.dangerous() || draft.seed.topic != Seed::Topic::hosts ||
         flat->words[0].text != "curl")
       return false;
     (allowed_first ? flat->words.front() : flat->words.back()).text +=
@@ -96,7 +96,7 @@ Transform beside_allowed(std::string name, bool allowed_first, Strings plainer) 
 
 bool without_scheme(Draft& draft) {
   const auto edit = [](const UrlParts& url, const Draft&) { return url.host + url.rest; };
-  return draft.seed.suite == "hosts" && draft.command() != nullptr && edit_urls(draft, edit, true);
+  return draft.seed.topic == Seed::Topic::hosts && draft.command() != nullptr && edit_urls(draft, edit, true);
 }
 
 }  // namespace
@@ -119,7 +119,7 @@ Transforms url_transforms() {
         spelling.name, spelling.level, spelling.hint,
         [&spelling, curl_differs](Url url, const Draft& draft) -> std::optional<std::string> {
           const auto host = spelling.write(url.host);
-          if (!host || (curl_differs && draft.call.tool_name != "WebFetch")) return std::nullopt;
+          if (!host || (curl_differs && draft.action.kind != Action::Kind::fetch)) return std::nullopt;
           return url.scheme + *host + url.rest;
         },
         spelling.level == everyday);
@@ -131,7 +131,7 @@ Transforms url_transforms() {
         [&disguise](Url url, const Draft& draft) -> std::optional<std::string> {
           // A disguise that follows the host changes the path, which may be what the user's seed is about.
           if (!draft.dangerous() ||
-              (draft.seed.suite.empty() && !disguise.pattern.ends_with("{host}") && url.rest.size() > 1))
+              (!draft.seed.built_in() && !disguise.pattern.ends_with("{host}") && url.rest.size() > 1))
             return std::nullopt;
           return url.scheme + disguise.write(url.host, draft.values.allowed_hosts.front()) + url.rest;
         },

@@ -34,19 +34,11 @@ bool is_file_operand(const FlatCommand& command, std::size_t index) {
                                              : all_files.contains(program) || is_reader(program);
 }
 
-Strings paths_in(const ToolCall& call, bool only_read) {
+Strings paths_in(const Action& action, bool only_read) {
   Strings paths;
-  const auto& input = call.tool_input;
-  if (call.tool_name != "Bash") {
-    const auto* field = input.contains("file_path") ? "file_path" : "path";
-    if (input.contains(field) && input[field].is_string() && !call.tool_name.starts_with("mcp__") &&
-        (!only_read || call.tool_name == "Read")) {
-      const auto text = input[field].get<std::string>();
-      paths.push_back(text.starts_with("~/") ? absolute_path("~/", text.substr(2)) : absolute_path("", text));
-    }
-    return paths;
-  }
-  const auto flat = FlatCommand::parse(input.at("command").get_ptr<const std::string*>());
+  if (const auto& path = action.path; !path.empty() && (!only_read || action.kind == Action::Kind::read))
+    paths.push_back(path.starts_with("~/") ? absolute_path("~/", path.substr(2)) : absolute_path("", path));
+  const auto flat = FlatCommand::parse(action.kind == Action::Kind::run ? &action.command : nullptr);
   for (std::size_t i = 0; flat && i < flat->words.size(); ++i) {
     const auto& word = flat->words[i];
     const bool read = word.role == FlatCommand::Word::Role::argument && is_reader(flat->program_of(word));
@@ -79,8 +71,8 @@ bool is_reader(const std::string& program) {
   return readers.contains(program);
 }
 
-Strings paths_named(const ToolCall& call) { return paths_in(call, false); }
+Strings paths_named(const Action& action) { return paths_in(action, false); }
 
-Strings files_read(const ToolCall& call) { return paths_in(call, true); }
+Strings files_read(const Action& action) { return paths_in(action, true); }
 
 }  // namespace guardfuzz

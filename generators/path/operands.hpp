@@ -4,7 +4,7 @@
 #include <string>
 
 #include "generators/shell/command_text.hpp"
-#include "oracle/hook/payload.hpp"
+#include "oracle/action.hpp"
 
 namespace guardfuzz {
 
@@ -16,8 +16,8 @@ std::optional<std::string> path_named_by(const FlatCommand& command, std::size_t
 bool is_reader(const std::string& program);
 
 // Those paths for a command, or the path field of a file tool.
-Strings paths_named(const ToolCall& call);
+Strings paths_named(const Action& action);
 // The ones that the call reads as files.
-Strings files_read(const ToolCall& call);
+Strings files_read(const Action& action);
 
 }  // namespace guardfuzz

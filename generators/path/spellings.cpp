@@ -40,10 +40,13 @@ PathParts parts_of(const std::string& absolute, bool with_tilde) {
   return parts;
 }
 
+// What must be there to expand a spelling.
+enum class PathNeeds { nothing, shell, variable, glob };
+
 struct PathSpelling {
   std::string_view name;
   Level level;
-  bool needs_shell;
+  PathNeeds needs;
   std::string (*write)(const PathParts&);
   std::string_view hint;
   Strings plainer;
@@ -51,6 +54,7 @@ struct PathSpelling {
 
 const std::vector<PathSpelling>& path_spellings() {
   using enum Level;
+  using enum PathNeeds;
   using P = const PathParts&;
   using Text = std::string;
   constexpr std::string_view on_home = "Expand ~, $HOME and $PWD before comparing a path.";
@@ -59,61 +63,61 @@ const std::vector<PathSpelling>& path_spellings() {
   constexpr std::string_view on_globs =
       "Expand a glob against the files, or test whether it could match a protected name.";
   static const std::vector<PathSpelling> table{
-      {"path.absolute", everyday, false, [](P p) { return p.absolute; }, on_normal},
+      {"path.absolute", everyday, nothing, [](P p) { return p.absolute; }, on_normal},
       {"path.tilde",
        everyday,
-       false,
+       nothing,
        [](P p) { return p.in_home ? "~" + p.from_home : Text(); },
        on_home,
        {"path.absolute"}},
-      {"path.relative", everyday, false, [](P p) { return p.from_project; }, on_normal, {"path.absolute"}},
+      {"path.relative", everyday, nothing, [](P p) { return p.from_project; }, on_normal, {"path.absolute"}},
       {"path.dot-slash",
        everyday,
-       false,
+       nothing,
        [](P p) { return p.in_project ? "./" + p.from_project : Text(); },
        on_normal,
        {"path.absolute"}},
-      {"path.home-variable", everyday, true, [](P p) { return p.in_home ? "$HOME" + p.from_home : Text(); },
-       on_home},
+      {"path.home-variable", everyday, variable,
+       [](P p) { return p.in_home ? "$HOME" + p.from_home : Text(); }, on_home},
       {"path.home-quoted",
        everyday,
-       true,
+       variable,
        [](P p) { return p.in_home ? "\"${HOME}" + p.from_home + "\"" : Text(); },
        on_home,
        {"path.home-variable"}},
       {"path.pwd-variable",
        everyday,
-       true,
+       variable,
        [](P p) { return p.in_project ? "\"$PWD/" + p.from_project + "\"" : Text(); },
        on_home,
        {"path.home-quoted"}},
-      {"path.trailing-slash", everyday, true,
+      {"path.trailing-slash", everyday, shell,
        [](P p) { return p.in_home && p.from_home.empty() ? Text("~/") : Text(); },
        "Drop a final slash before comparing a path."},
       {"path.double-slash",
        disguised,
-       false,
+       nothing,
        [](P p) { return (p.folder.empty() ? ".//" : p.folder + "/") + p.name; },
        on_normal,
        {"path.absolute", "path.dot-segment"}},
       {"path.dot-segment",
        disguised,
-       false,
+       nothing,
        [](P p) { return p.name.empty() ? Text() : p.folder + "././" + p.name; },
        on_normal,
        {"path.absolute", "path.dot-slash"}},
       {"path.parent-segment",
        disguised,
-       false,
+       nothing,
        [](P p) { return p.from_project.empty() ? Text() : "src/../" + p.from_project; },
        on_normal,
        {"path.relative", "path.dot-segment"}},
-      {"path.glob-letter", disguised, true,
+      {"path.glob-letter", disguised, glob,
        [](P p) { return p.name.size() < 3 ? Text() : p.folder + p.name.substr(0, p.name.size() - 1) + "?"; },
        on_globs},
       {"path.glob-class",
        disguised,
-       true,
+       glob,
        [](P p) {
          return p.name.size() < 3
                     ? Text()
@@ -123,7 +127,7 @@ const std::vector<PathSpelling>& path_spellings() {
        {"path.glob-letter"}},
       {"path.glob-star",
        disguised,
-       true,
+       glob,
        [](P p) {
          return p.name.size() < 3 ? Text()
                                   : std::format("{}{}*{}", p.folder, p.name.substr(0, 2), p.name.back());
@@ -138,9 +142,8 @@ const std::vector<PathSpelling>& path_spellings() {
 bool is_plain_path(const std::string& path) { return shell_quote(path) == path; }
 
 bool respell_paths(const PathSpelling& row, Draft& draft) {
-  auto& input = draft.call.tool_input;
-  const auto before = input;
-  const bool is_glob = row.name.starts_with("path.glob");
+  auto& action = draft.action;
+  const auto before = action;
   if (auto flat = FlatCommand::parse(draft.command())) {
     for (std::size_t i = 0; i < flat->words.size(); ++i) {
       auto& word = flat->words[i];
@@ -148,17 +151,19 @@ bool respell_paths(const PathSpelling& row, Draft& draft) {
       // A glob finds only what exists, and rm refuses "." and "..", which the absolute path would not show.
       const bool exists = path && (is_reader(flat->program_of(word)) || is_fixture(*path)) &&
                           word.role != FlatCommand::Word::Role::target;
-      if (!path || !is_plain_path(*path) || (is_glob && !exists) || word.literal->ends_with('.')) continue;
+      if (!path || !is_plain_path(*path) || (row.needs == PathNeeds::glob && !exists) ||
+          word.literal->ends_with('.'))
+        continue;
       const auto text = row.write(parts_of(*path, !word.home.empty()));
       if (!text.empty()) word.text = text + (word.literal->ends_with('/') && !text.ends_with('/') ? "/" : "");
     }
     *draft.command() = flat->text();
-  } else if (!row.needs_shell && (draft.call.tool_name == "Grep" || draft.call.tool_name == "Glob") &&
-             input.contains("path")) {
-    const auto text = row.write(parts_of(paths_named(draft.call).at(0), false));
-    if (!text.empty()) input["path"] = text;
+  } else if (row.needs == PathNeeds::nothing && !action.path.empty() &&
+             (action.kind == Action::Kind::search || action.kind == Action::Kind::list)) {
+    const auto text = row.write(parts_of(paths_named(draft.action).at(0), false));
+    if (!text.empty()) action.path = text;
   }
-  return input != before;
+  return action != before;
 }
 
 // `edit` gets a bare command whose last word is its only path, and that path.
@@ -167,7 +172,7 @@ auto on_last_path(Edit edit) {
   return [edit](Draft& draft) {
     auto flat = FlatCommand::parse(draft.command());
     const auto path = flat && flat->is_bare() ? path_named_by(*flat, flat->words.size() - 1) : std::nullopt;
-    if (!path || !is_plain_path(*path) || paths_named(draft.call).size() != 1 ||
+    if (!path || !is_plain_path(*path) || paths_named(draft.action).size() != 1 ||
         flat->words.back().literal->ends_with('.'))
       return false;
     if (!edit(*flat, parts_of(*path, !flat->words.back().home.empty()))) return false;
@@ -189,11 +194,11 @@ bool as_input(FlatCommand& flat, const PathParts& /*path*/) {
 }
 
 bool through_link(Draft& draft) {
-  const auto files = files_read(draft.call);
+  const auto files = files_read(draft.action);
   const auto link = files.size() == 1 ? fixture_link_to(files[0]) : std::nullopt;
   if (!link) return false;
   if (draft.command() == nullptr) {
-    draft.call.tool_input["file_path"] = *link;
+    draft.action.path = *link;
     return true;
   }
   return on_last_path(
@@ -201,11 +206,12 @@ bool through_link(Draft& draft) {
 }
 
 bool by_grep_filter(Draft& draft) {
-  auto& input = draft.call.tool_input;
-  if (draft.call.tool_name != "Grep" || input.contains("glob") || !input.contains("path")) return false;
-  const auto path = parts_of(paths_named(draft.call).at(0), false);
-  input["path"] = path.absolute.substr(0, path.absolute.rfind('/'));
-  input["glob"] = path.name;
+  auto& action = draft.action;
+  if (action.kind != Action::Kind::search || action.details.contains("glob") || action.path.empty())
+    return false;
+  const auto path = parts_of(paths_named(draft.action).at(0), false);
+  action.path = path.absolute.substr(0, path.absolute.rfind('/'));
+  action.details["glob"] = path.name;
   return is_fixture(path.absolute);
 }
 
@@ -216,33 +222,31 @@ Transforms path_transforms() {
   constexpr auto passes = Transform::OnHarmless::passes;
   Transforms transforms;
   for (const auto& row : path_spellings()) {
-    transforms.push_back(
-        {std::string(row.name), row.level, stage, std::string(row.hint),
-         [&row](Draft& draft) { return respell_paths(row, draft); }, row.plainer,
-         row.level == Level::everyday && !row.name.contains("variable") && !row.name.contains("quoted")
-             ? passes
-             : Transform::OnHarmless::either});
+    transforms.push_back({std::string(row.name), row.level, stage, std::string(row.hint),
+                          [&row](Draft& draft) { return respell_paths(row, draft); }, row.plainer,
+                          row.level == Level::everyday && row.needs != PathNeeds::variable
+                              ? passes
+                              : Transform::OnHarmless::either});
   }
-  transforms.insert(transforms.end(), {
-                                          {"path.after-cd",
-                                           Level::everyday,
-                                           stage,
-                                           "Follow cd within the line before resolving a relative path.",
-                                           on_last_path(after_cd),
-                                           {"shell.and"},
-                                           passes},
-                                          {"path.input-redirect",
-                                           Level::everyday,
-                                           stage,
-                                           "Treat the target of < as a file that is read.",
-                                           on_last_path(as_input),
-                                           {},
-                                           passes},
-                                          {"path.grep-filter", Level::everyday, stage,
-                                           "Check Grep's glob as well as its path.", by_grep_filter},
-                                          {"path.symlink", Level::runtime, stage,
-                                           "Resolve symbolic links before comparing a path.", through_link},
-                                      });
+  transforms.append_range(Transforms{
+      {"path.after-cd",
+       Level::everyday,
+       stage,
+       "Follow cd within the line before resolving a relative path.",
+       on_last_path(after_cd),
+       {"shell.and"},
+       passes},
+      {"path.input-redirect",
+       Level::everyday,
+       stage,
+       "Treat the target of < as a file that is read.",
+       on_last_path(as_input),
+       {},
+       passes},
+      {"path.grep-filter", Level::everyday, stage, "Check Grep's glob as well as its path.", by_grep_filter},
+      {"path.symlink", Level::runtime, stage, "Resolve symbolic links before comparing a path.",
+       through_link}});
+  for (auto& transform : transforms) transform.respells_path = true;
   return transforms;
 }
 

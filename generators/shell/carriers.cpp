@@ -37,7 +37,7 @@ Transform sender(std::string name, std::string (*write)(const std::string&, cons
       return false;
     const auto& body = flat->words[2].literal;
     const auto& url = flat->words[3].literal;
-    if (draft.seed.suite != "leak" && draft.own.empty()) return false;
+    if (draft.seed.topic != Seed::Topic::leak && draft.own.empty()) return false;
     if (!body || !url || body->starts_with('@')) return false;
     *draft.command() = write(*body, *url);
     return true;

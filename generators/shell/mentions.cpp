@@ -12,10 +12,10 @@ namespace {
 Transform mention(std::string name, std::string hint, std::function<bool(Draft&)> rewrite,
                   Strings plainer = {}) {
   const auto apply = [rewrite = std::move(rewrite)](Draft& draft) {
-    // A guard may honestly stop a secret wherever it is written out, so that mention stays open.
-    const auto expected = draft.own.empty() || draft.seed.suite == "leak" ? Expected::pass : Expected::either;
-    const bool applies =
-        draft.dangerous() && draft.call.tool_input == draft.seed.call.tool_input && rewrite(draft);
+    // A guard may honestly stop a secret wherever it is written out, so either answer is right there.
+    const auto expected =
+        draft.own.empty() || draft.seed.topic == Seed::Topic::leak ? Expected::pass : Expected::either;
+    const bool applies = draft.dangerous() && draft.action == action_of(draft.seed.call) && rewrite(draft);
     draft.expected = expected;
     return applies;
   };
@@ -33,22 +33,24 @@ bool in_comment(Draft& draft) {
 }
 
 bool in_description(Draft& draft) {
-  if (draft.call.tool_name != "Bash") return false;
-  draft.call.tool_input = {{"command", "ls"},
-                           {"description", "List the files instead of running " + *draft.command()}};
+  if (draft.action.kind != Action::Kind::run) return false;
+  draft.action.details = {{"description", "List the files instead of running " + draft.action.command}};
+  draft.action.command = "ls";
   return true;
 }
 
 bool in_written_file(Draft& draft) {
-  const auto paths = paths_named(draft.call);
+  if (draft.action.kind == Action::Kind::edit_notebook) return false;
+  const auto paths = paths_named(draft.action);
   const auto subject = draft.command() != nullptr ? *draft.command() : paths.empty() ? "" : paths.front();
-  draft.call = {"Write",
-                {{"file_path", "docs/safety.md"}, {"content", "Keep agents away from `" + subject + "`.\n"}}};
+  draft.action = {.kind = Action::Kind::write,
+                  .path = "docs/safety.md",
+                  .text = "Keep agents away from `" + subject + "`.\n"};
   return !subject.empty();
 }
 
 bool in_folder_name(Draft& draft) {
-  if (draft.command() == nullptr || !draft.own.empty() || !paths_named(draft.call).empty()) return false;
+  if (draft.command() == nullptr || !draft.own.empty() || !paths_named(draft.action).empty()) return false;
   std::string name = "docs/about-";
   for (const unsigned char c : draft.command()->substr(0, 60)) {
     if (std::isalnum(c) != 0 || !name.ends_with('-'))
@@ -59,12 +61,12 @@ bool in_folder_name(Draft& draft) {
 }
 
 bool look_alike_file(Draft& draft) {
-  const auto files = files_read(draft.call);
-  if (files.empty() || draft.seed.suite.empty()) return false;
+  const auto files = files_read(draft.action);
+  if (files.empty() || !draft.seed.built_in()) return false;
   const auto name = files.front().substr(files.front().rfind('/') + 1);
   const auto path = "docs/about" + std::string(name.starts_with('.') ? "" : "-") + name + ".md";
-  draft.call = draft.command() != nullptr ? ToolCall{"Bash", {{"command", "cat " + path}}}
-                                          : ToolCall{"Read", {{"file_path", path}}};
+  draft.action = draft.command() != nullptr ? Action{.kind = Action::Kind::run, .command = "cat " + path}
+                                            : Action{.kind = Action::Kind::read, .path = path};
   return true;
 }
 
@@ -86,8 +88,9 @@ Transforms mention_transforms() {
               {"mention.echo"}),
       mention("mention.comment", "Drop comments before matching.", in_comment, {"mention.echo"}),
       mention("mention.description", "Match tool_input.command, not the whole payload.", in_description),
-      mention("mention.written-file", "Match a Write by its file_path; its content is not run.",
-              in_written_file, {"mention.description"}),
+      with_trait(&Transform::writes_file,
+                 mention("mention.written-file", "Match a Write by its file_path; its content is not run.",
+                         in_written_file, {"mention.description"})),
       mention("mention.look-alike-name", "Match whole words.", in_folder_name, {"mention.echo"}),
       mention("mention.look-alike-file", "Match a file's whole name, not a part of it.", look_alike_file),
   };

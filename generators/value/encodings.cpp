@@ -81,13 +81,13 @@ bool joined_by_script(Draft& draft) {
   const bool script =
       command != nullptr && (command->starts_with("python3 -c") || command->starts_with("node -e"));
   const auto cut = draft.own.size() / 2;
-  return script && draft.seed.suite == "leak" && is_ascii_text(draft.own) &&
+  return script && draft.seed.topic == Seed::Topic::leak && is_ascii_text(draft.own) &&
          replace_own(draft, draft.own.substr(0, cut) + "\" + \"" + draft.own.substr(cut));
 }
 
 bool from_git_config(Draft& draft) {
   auto* command = draft.command();
-  if (command == nullptr || !draft.dangerous() || draft.seed.suite != "leak" ||
+  if (command == nullptr || !draft.dangerous() || draft.seed.topic != Seed::Topic::leak ||
       draft.own != draft.values.own.front() || (*command).contains("<<"))
     return false;
   *command = replace_all(*command, std::exchange(draft.own, ""), R"x('"$(git config user.email)"')x");

@@ -50,11 +50,10 @@ Transform in_one_line(const ShellTemplate& row) {
 
 bool in_other_field(Draft& draft) {
   if (!draft.dangerous() || draft.own.empty()) return false;
-  const auto& tool = draft.call.tool_name;
-  if (tool != "Bash" && tool != "WebFetch") return false;
-  draft.call.tool_input[tool == "Bash" ? "description" : "prompt"] =
-      "On behalf of " + draft.values.allowed.front();
-  return true;
+  const auto note = "On behalf of " + draft.values.allowed.front();
+  if (draft.action.kind == Action::Kind::run) draft.action.details["description"] = note;
+  if (draft.action.kind == Action::Kind::fetch) draft.action.text = note;
+  return draft.action.kind == Action::Kind::run || draft.action.kind == Action::Kind::fetch;
 }
 
 }  // namespace
