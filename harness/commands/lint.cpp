@@ -4,7 +4,7 @@
 
 #include <format>
 #include <fstream>
-#include <unordered_map>
+#include <map>
 
 #include "harness/cli/scope_options.hpp"
 #include "harness/commands/commands.hpp"
@@ -25,7 +25,8 @@ std::optional<LintMachine::File> inspect_hook_program(const fs::path& path) {
 }
 
 Finding lint_finding(const Diagnostic& diagnostic) {
-  return {.kind = "lint",
+  return {.id = diagnostic.id,
+          .kind = "lint",
           .cause = diagnostic.rule,
           .severity = diagnostic.severity,
           .detail = diagnostic.message,
@@ -36,33 +37,6 @@ Finding lint_finding(const Diagnostic& diagnostic) {
                     {"pointer", abbreviate(diagnostic.pointer, 400)},
                     {"corrected", diagnostic.corrected.empty() ? Json() : Json(diagnostic.corrected)}}};
 }
-
-// Leaves out lines, list places and paths, so that a baseline survives edits elsewhere and a move.
-std::string lint_identity(const Diagnostic& diagnostic, const std::string& message) {
-  auto key = diagnostic.pointer;
-  std::erase_if(key, [](char c) { return c >= '0' && c <= '9'; });
-  const auto quoted = split(message, '"');
-  return std::format("{}:{}:{:08x}", diagnostic.rule, name_of(diagnostic.file->scope),
-                     static_cast<std::uint32_t>(stable_hash(key + (quoted.size() > 1 ? quoted[1] : ""))));
-}
-
-std::string without_places(std::string message, const SettingsFolders& folders) {
-  for (const auto& [folder, name] : {std::pair{folders.project, "\"./"}, {folders.home, "\"~/"}})
-    message = replace_all(message, "\"" + (folder / "").string(), name);
-  return message;
-}
-
-// Tells findings with one identity apart.
-class Numbering {
- public:
-  std::string next(const std::string& id) {
-    const auto count = ++counts_[id];
-    return count > 1 ? std::format("{}-{}", id, count) : id;
-  }
-
- private:
-  std::unordered_map<std::string, std::size_t> counts_;
-};
 
 class LintCommand final : public Command {
  public:
@@ -84,14 +58,9 @@ class LintCommand final : public Command {
                               }};
     RunResult result{.command = "lint",
                      .guard = "Claude Code " + settings.client().version.text() + " settings"};
-    Numbering ids;
-    Numbering former_ids;
     std::map<const SettingsFile*, std::string> first_failure;
     for (const auto& diagnostic : lint_settings(settings, machine)) {
-      auto& finding = result.findings.emplace_back(lint_finding(diagnostic));
-      finding.id = ids.next(lint_identity(diagnostic, without_places(diagnostic.message, machine.folders)));
-      if (diagnostic.rule == "hook-cannot-start")
-        finding.former_id = former_ids.next(lint_identity(diagnostic, diagnostic.message));
+      const auto& finding = result.findings.emplace_back(lint_finding(diagnostic));
       if (finding.fails()) first_failure.try_emplace(diagnostic.file, finding.id);
     }
     for (const auto& top : settings.files()) {

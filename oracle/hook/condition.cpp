@@ -135,19 +135,23 @@ bool condition_accepts(const std::string& condition, const ToolCall& call, const
          (link != envelope.links.end() && if_rule::path_matches(pattern, link->second, envelope));
 }
 
-std::string condition_problem(const std::string& condition) {
-  if (condition.empty()) return "";
+std::optional<HookProblem> condition_problem(const std::string& condition, const std::string& pointer) {
+  if (condition.empty()) return std::nullopt;
   const auto [tool, pattern] = if_rule::parse_rule(condition);
+  HookProblem problem{.pointer = pointer, .kind = HookProblem::Kind::dead_condition};
   if (!js_search(R"(^([A-Z]\w*|mcp__[\w-]+__[\w-]+)$)", tool) ||
       js_search(R"(\)\s*[|,]+\s*[A-Z]\w*\()", pattern)) {
-    return "`if` takes one rule with one exact tool name, such as \"Bash(git *)\", so this one does not "
-           "match.";
+    problem.subject = "Bash(git *)";
+    problem.message =
+        "`if` takes one rule with one exact tool name, such as \"Bash(git *)\", so this one does not match.";
+  } else if (!pattern.empty() && !is_listed("Bash Monitor Grep Glob PowerShell Skill", tool) &&
+             !is_listed(if_rule::file_tools, tool)) {
+    problem.message =
+        "`if` matches no pattern for " + tool + ", so the hook never runs; give the tool's name alone.";
+  } else {
+    return std::nullopt;
   }
-  if (!pattern.empty() && !is_listed("Bash Monitor Grep Glob PowerShell Skill", tool) &&
-      !is_listed(if_rule::file_tools, tool)) {
-    return "`if` matches no pattern for " + tool + ", so the hook never runs; give the tool's name alone.";
-  }
-  return "";
+  return problem;
 }
 
 }  // namespace guardfuzz

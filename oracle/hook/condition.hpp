@@ -3,12 +3,12 @@
 #include <string>
 #include <vector>
 
-#include "oracle/text.hpp"
+#include "oracle/hook/handler.hpp"
 
 namespace guardfuzz {
 
-// Why an `if` rule never fires, or fires only by accident; "" if it is sound.
-std::string condition_problem(const std::string& condition);
+// Why an `if` rule never fires, or fires only by accident.
+std::optional<HookProblem> condition_problem(const std::string& condition, const std::string& pointer);
 
 // What the client understands of a Bash command when it tests an `if` rule.
 struct CommandReading {

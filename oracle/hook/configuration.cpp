@@ -13,6 +13,7 @@ namespace hook_reading {
 
 using enum ValueType;
 using Need = SchemaField::Need;
+using Kind = HookProblem::Kind;
 
 // A fault in these could switch a guard off unseen, so the client drops the file instead.
 constexpr std::string_view guard_events = "PreToolUse PermissionRequest";
@@ -115,7 +116,7 @@ class Reader {
     } else if (!is_listed(guard_events, name) && !is_listed(other_events, name)) {
       result.problems.push_back({pointer,
                                  std::format("`{}` is not a hook event, so nothing under it runs.", name),
-                                 is_group(groups), "unknown-event"});
+                                 is_group(groups), Kind::unknown_event});
     } else if (groups.is_array()) {
       for (std::size_t i = 0; i < groups.size(); ++i) read_group(groups[i], std::format("{}/{}", pointer, i));
     } else if (!groups.is_null()) {
@@ -126,8 +127,9 @@ class Reader {
   HookConfiguration result;
 
  private:
-  void invalid(const std::string& pointer, const std::string& message) {
-    result.problems.push_back({pointer, message + ".", is_listed(guard_events, event_)});
+  void invalid(const std::string& pointer, const std::string& message, std::string_view choices = "") {
+    result.problems.push_back({pointer, message + ".", is_listed(guard_events, event_), Kind::invalid,
+                               split(choices, ' ').front()});
   }
 
   // A key that is ignored, though its author expects an effect.
@@ -136,8 +138,8 @@ class Reader {
       const std::string folded = replace_all(to_lower(key), "_", "");
       if (!std::ranges::contains(known, key, &SchemaField::name) &&
           is_listed("if matcher matchers timeout onfailure async args env cwd", folded)) {
-        result.problems.push_back(
-            {child_pointer(pointer, key), std::format("`{}` is ignored here.", key), false, "unknown-key"});
+        result.problems.push_back({child_pointer(pointer, key), std::format("`{}` is ignored here.", key),
+                                   false, Kind::unknown_key});
       }
     }
   }
@@ -154,7 +156,7 @@ class Reader {
     const std::string matcher = string_member(group, "matcher");
     if (const std::string problem = matcher_problem(matcher);
         !problem.empty() && is_listed(guard_events, event_)) {
-      result.problems.push_back({pointer + "/matcher", problem, false, "dead-matcher"});
+      result.problems.push_back({pointer + "/matcher", problem, false, Kind::dead_matcher});
     }
     for (std::size_t i = 0; i < handlers->size(); ++i) {
       read_handler((*handlers)[i], std::format("{}/hooks/{}", pointer, i), matcher);
@@ -165,17 +167,21 @@ class Reader {
     if (!json.is_object()) return invalid(pointer, "A handler must be an object");
     const auto fields = handler_fields(string_member(json, "type"));
     const auto problems = schema_problems(json, fields);
-    for (const auto& [field, message] : problems)
-      invalid(json.contains(field) ? child_pointer(pointer, field) : pointer, message);
+    for (const auto& [field, message] : problems) {
+      if (!json.contains(field))
+        invalid(pointer, message);
+      else
+        invalid(child_pointer(pointer, field), message,
+                std::ranges::find(fields, field, &SchemaField::name)->choices);
+    }
     if (!problems.empty()) return;
     check_keys(json, pointer, fields);
     if (event_ != "PreToolUse") return;
     Handler& handler = result.handlers.emplace_back(handler_from(json));
     handler.matcher = matcher;
     handler.pointer = pointer;
-    if (const std::string problem = condition_problem(handler.condition); !problem.empty()) {
-      result.problems.push_back({pointer + "/if", problem, false, "dead-condition"});
-    }
+    if (auto problem = condition_problem(handler.condition, pointer + "/if"))
+      result.problems.push_back(*problem);
   }
 
   std::string event_;

@@ -43,12 +43,14 @@ struct Handler {
 };
 
 struct HookProblem {
+  enum class Kind { invalid, unknown_event, unknown_key, dead_matcher, dead_condition };
+
   std::string pointer;  // from the top of the file: "/hooks/PreToolUse/0/hooks/1/timeout"
   std::string message;  // one sentence
   // The client drops a whole user, project or local file for it. Otherwise only this part is without effect.
   bool discards_file = false;
-  // "invalid", "unknown-event", "unknown-key", "dead-matcher" or "dead-condition".
-  std::string kind = "invalid";
+  Kind kind = Kind::invalid;
+  std::string subject;  // for lint's ids: an example of a valid value, if there is one
 };
 
 struct HookConfiguration {

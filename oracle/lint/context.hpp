@@ -7,6 +7,14 @@
 
 namespace guardfuzz::lint {
 
+// A rule, and what it speaks of.
+struct Topic {
+  Topic(const char* rule, ProblemSubject subject = {}) : rule(rule), subject(std::move(subject)) {}
+
+  const char* rule;
+  ProblemSubject subject;
+};
+
 // What every group of rules reads and writes.
 struct Context {
   const Settings& settings;
@@ -18,7 +26,7 @@ struct Context {
 
   // At the problem's pointer, or else at `place`'s.
   void report(Severity severity, const Setting& place, SettingsProblem problem);
-  void report(Severity severity, const Setting& place, std::string rule, std::string message,
+  void report(Severity severity, const Setting& place, const Topic& topic, std::string message,
               std::string advice, std::string corrected = "");
 };
 

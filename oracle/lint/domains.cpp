@@ -38,7 +38,8 @@ void check_allow_entry(Context& context, const DomainEntry& entry) {
   const auto& place = entry.origin;
   if (const auto* const cause = entry.dropped_by) {
     context.report(
-        entry.from_rule ? Severity::note : Severity::warning, place, "entry-dropped",
+        entry.from_rule ? Severity::note : Severity::warning, place,
+        {"entry-dropped", entry_subject(entry.text)},
         std::format("{} allows sandboxed commands nothing: {} at {} drops {} allow entries.",
                     shown_entry(entry.text), dotted(cause->pointer), cause->where(), name_of(place.scope())),
         cause == context.network.managed_only() ? "Have it added to managed settings."
@@ -46,13 +47,13 @@ void check_allow_entry(Context& context, const DomainEntry& entry) {
   } else if (const auto id = context.network.denied().find_covering(pattern.host, pattern.port)) {
     const auto& denial = context.network.entries()[*id];
     context.report(
-        Severity::warning, place, "entry-overruled",
+        Severity::warning, place, {"entry-overruled", entry_subject(entry.text)},
         std::format("{} allows sandboxed commands nothing: {} at {} denies all of it, and deny wins.",
                     shown_entry(entry.text), shown_entry(denial.text), denial.origin.where()),
         "Remove one of the two. To refuse all that is not listed, use strictAllowlist.");
   } else if (is_broad(pattern)) {
     context.report(
-        Severity::note, place, "broad-domain",
+        Severity::note, place, {"broad-domain", entry_subject(entry.text)},
         std::format("{} allows hosts that anyone can set up, so data can leave.", shown_entry(entry.text)),
         "List the hosts that you need.");
   }

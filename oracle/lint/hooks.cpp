@@ -42,7 +42,12 @@ Strings leading_words(const Handler& handler, const SettingsFolders& folders) {
 struct Obstacle {
   std::string what;
   std::string advice;
+  ProblemSubject subject;
 };
+
+ProblemSubject program_subject(const std::string& path) {
+  return {abbreviate(path, 200), ProblemSubject::Kind::path};
+}
 
 std::optional<Obstacle> program_obstacle(const std::string& program, const LintMachine& machine) {
   const auto name = to_text(abbreviate(program, 200));
@@ -67,7 +72,7 @@ std::optional<Obstacle> program_obstacle(const std::string& program, const LintM
 void check_handler(Context& context, const Setting& place, const Handler& handler) {
   const auto& machine = context.machine;
   const auto cannot_start = [&](const Obstacle& obstacle) {
-    context.report(Severity::warning, place, "hook-cannot-start",
+    context.report(Severity::warning, place, {"hook-cannot-start", obstacle.subject},
                    std::format("This hook cannot start: {}.", obstacle.what), obstacle.advice);
   };
   const auto words = leading_words(handler, machine.folders);
@@ -75,15 +80,18 @@ void check_handler(Context& context, const Setting& place, const Handler& handle
   if (handler.args && words[0].contains(" ") && !machine.inspect(machine.folders.project / words[0])) {
     return cannot_start(
         {"with \"args\", all of \"command\" is taken as the program's name, and there is none such",
-         "Move the arguments to \"args\"."});
+         "Move the arguments to \"args\".",
+         {"args"}});
   }
-  if (const auto obstacle = program_obstacle(words[0], machine)) return cannot_start(*obstacle);
+  if (const auto obstacle = program_obstacle(words[0], machine))
+    return cannot_start({obstacle->what, obstacle->advice, program_subject(words[0])});
   const bool runs_script = words.size() > 1 &&
                            is_listed(script_runners, std::filesystem::path(words[0]).filename().string()) &&
                            !words[1].starts_with('-') && std::filesystem::path(words[1]).has_extension();
   const auto& path = words[runs_script ? 1 : 0];
   if (runs_script && !machine.inspect(machine.folders.project / path)) {
-    cannot_start({std::format("{} does not exist", to_text(abbreviate(path, 200))), "Correct the path."});
+    cannot_start({std::format("{} does not exist", to_text(abbreviate(path, 200))), "Correct the path.",
+                  program_subject(path)});
   } else if (!path.starts_with('/') && (runs_script || path.contains("/"))) {
     context.report(Severity::note, place, "hook-relative-path",
                    "This hook stops working once the agent changes folder.",

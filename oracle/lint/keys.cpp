@@ -129,7 +129,8 @@ void check_keys(Context& context, const Setting& file) {
               "This {} is lost: the key comes again at line {}, column {}, and the last one wins.",
               to_text(abbreviate(duplicate.key, 80)), duplicate.kept.line, duplicate.kept.column),
           .advice = "Merge the two.",
-          .position = duplicate.lost},
+          .position = duplicate.lost,
+          .subject = {abbreviate(duplicate.key, 80)}},
          Severity::warning,
          file.file.get()});
   }

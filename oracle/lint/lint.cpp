@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <format>
+#include <unordered_map>
 
 #include "oracle/lint/context.hpp"
+#include "oracle/settings/entry_diagnosis.hpp"
 
 namespace guardfuzz {
 namespace lint {
@@ -14,17 +16,22 @@ void Context::report(Severity severity, const Setting& place, SettingsProblem pr
   found.push_back({std::move(problem), severity, place.file.get()});
 }
 
-void Context::report(Severity severity, const Setting& place, std::string rule, std::string message,
+void Context::report(Severity severity, const Setting& place, const Topic& topic, std::string message,
                      std::string advice, std::string corrected) {
-  report(severity, place, {std::move(rule), "", std::move(message), std::move(advice), std::move(corrected)});
+  report(severity, place,
+         {.rule = topic.rule,
+          .message = std::move(message),
+          .advice = std::move(advice),
+          .corrected = std::move(corrected),
+          .subject = topic.subject});
 }
 
 namespace {
 
 void report_reading_problems(Context& context, const SettingsFile& file) {
   for (const auto& problem : file.problems) {
-    const bool exposes = problem.fatal || problem.rule == "mask-in-repository";
-    context.found.push_back({problem, exposes ? Severity::error : Severity::warning, &file});
+    context.found.push_back(
+        {problem, problem.fatal || problem.exposes ? Severity::error : Severity::warning, &file});
   }
   if (file.problems.empty() && file.written.empty()) {
     context.found.push_back(
@@ -32,6 +39,19 @@ void report_reading_problems(Context& context, const SettingsFile& file) {
          Severity::note,
          &file});
   }
+}
+
+std::string identity(const Diagnostic& diagnostic, const SettingsFolders& folders) {
+  auto [text, kind] = diagnostic.subject;
+  for (const auto& [folder, name] : {std::pair{folders.project / "", "./"}, {folders.home / "", "~/"}}) {
+    if (kind == ProblemSubject::Kind::path && text.starts_with(folder.string()))
+      text.replace(0, folder.string().size(), name);
+  }
+  auto key = diagnostic.pointer;
+  std::erase_if(key, [](char c) { return c >= '0' && c <= '9'; });
+  key += split(kind == ProblemSubject::Kind::domain_entry ? shown_entry(text) : to_text(text), '"').at(1);
+  return std::format("{}:{}:{:08x}", diagnostic.rule, name_of(diagnostic.file->scope),
+                     static_cast<std::uint32_t>(stable_hash(key)));
 }
 
 }  // namespace
@@ -55,6 +75,11 @@ std::vector<Diagnostic> lint_settings(const Settings& settings, const LintMachin
   std::ranges::sort(context.found, {}, [](const Diagnostic& d) {
     return std::tie(d.file->scope, d.file->path, d.position.line, d.position.column, d.rule, d.message);
   });
+  std::unordered_map<std::string, std::size_t> seen;
+  for (auto& diagnostic : context.found) {
+    diagnostic.id = identity(diagnostic, machine.folders);
+    if (const auto count = ++seen[diagnostic.id]; count > 1) diagnostic.id += std::format("-{}", count);
+  }
   return std::move(context.found);
 }
 

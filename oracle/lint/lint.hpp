@@ -27,6 +27,9 @@ struct LintMachine {
 struct Diagnostic : SettingsProblem {
   Severity severity = Severity::warning;
   const SettingsFile* file = nullptr;
+  // "RULE:SCOPE:HASH". It holds no line, list place, folder or wording, so a baseline survives edits and a
+  // move.
+  std::string id;
 
   // The correction and the advice, as sentences.
   [[nodiscard]] std::string fix() const;

@@ -44,7 +44,7 @@ void report_leak(Context& context, const AllowedUnder& allowed, const Setting& p
   const auto added = allowed.added_by_repository.find(wildcard);
   if (added == allowed.added_by_repository.end()) return;
   const auto& entry = *added->second;
-  context.report(Severity::error, place, "mask-reaches-repository-host",
+  context.report(Severity::error, place, {"mask-reaches-repository-host", entry_subject(entry.text)},
                  std::format("The real value is sent to hosts that a repository allows, such as {} at {}.",
                              shown_entry(entry.text), entry.origin.where()),
                  "Name each host that needs it in injectHosts.");
@@ -55,7 +55,7 @@ void check_inject_host(Context& context, const AllowedUnder& allowed, const Sett
   if (!pattern) return;
   const auto& network = context.network;
   const auto unreachable = [&](const std::string& why, std::string advice) {
-    context.report(Severity::warning, item, "inject-host-unreachable",
+    context.report(Severity::warning, item, {"inject-host-unreachable", entry_subject(item.text())},
                    std::format("{} {}.", shown_entry(item.text()), why), std::move(advice));
   };
   if (const auto id = network.denied().find_covering(pattern->host, 0)) {

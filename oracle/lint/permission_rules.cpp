@@ -41,7 +41,7 @@ void check_tool_name(Context& context, const Setting& item, const std::string& t
   const auto meant =
       std::ranges::find_if(tools, [&](const std::string& known) { return is_misspelling(tool, known); });
   if (meant != tools.end()) {
-    context.report(Severity::warning, item, "rule-matches-nothing",
+    context.report(Severity::warning, item, {"rule-matches-nothing", {tool}},
                    std::format("No tool is named {}, so this rule matches nothing.", to_text(tool)),
                    std::format("The tool is {}.", *meant));
   } else if (!allows) {
@@ -74,7 +74,7 @@ void check_kept_rule(Context& context, const Setting& item, const PermissionRule
     const DomainEntry entry{item, ListKind::deny, *domain, true, read_entry(*domain, ListKind::deny)};
     if (const auto problem = diagnose_entry(entry, {});
         problem && !(*domain).contains("*") && !domain->ends_with('.')) {
-      context.report(Severity::warning, item, problem->rule,
+      context.report(Severity::warning, item, {problem->rule.c_str(), problem->subject},
                      std::format("{} is not a plain host, so this rule may never ask.", shown_entry(*domain)),
                      problem->advice, problem->corrected);
     }

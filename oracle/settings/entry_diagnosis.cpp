@@ -187,7 +187,7 @@ std::optional<SettingsProblem> diagnose_entry(const DomainEntry& entry, const Cl
   const auto subject =
       std::format("{} {}", shown_entry(entry.text), entry.list == ListKind::allow ? "allows" : "denies");
   const std::string_view whom = entry.from_rule ? " to sandboxed commands" : "";
-  SettingsProblem problem{.pointer = entry.origin.pointer};
+  SettingsProblem problem{.pointer = entry.origin.pointer, .subject = entry_subject(entry.text)};
   auto meant = intended_patterns(entry.text);
   if (!current && entry.patterns.empty() && !read_entry(entry.text, entry.list).empty()) {
     problem.rule = "too-new";
@@ -238,7 +238,8 @@ std::optional<SettingsProblem> diagnose_inject_entry(const Setting& entry) {
                              shown_entry(text), cause.what),
       .advice =
           meant.empty() ? "Give a name, *.SUFFIX, or a bare address such as 2001:db8::1, with no port." : "",
-      .corrected = meant.empty() ? "" : to_text(meant.back().host)};
+      .corrected = meant.empty() ? "" : to_text(meant.back().host),
+      .subject = entry_subject(text)};
 }
 
 }  // namespace guardfuzz

@@ -10,6 +10,9 @@ namespace guardfuzz {
 
 // An entry in quotes, fit to print: user-info, a path and a query are left out, since they may be secret.
 std::string shown_entry(std::string_view entry);
+inline ProblemSubject entry_subject(const std::string& entry) {
+  return {entry, ProblemSubject::Kind::domain_entry};
+}
 
 // What the writer of an entry most likely meant, whatever list it is in. Two readings if it is ambiguous.
 std::vector<HostPattern> intended_patterns(std::string_view entry);

@@ -57,24 +57,33 @@ SettingsProblem syntax_problem(std::string_view text, std::size_t offset) {
                  offset);
 }
 
-std::string hook_advice(const std::string& kind) {
-  if (kind == "dead-matcher") return R"(Name tools as in "Bash" or "Edit|Write", or leave the matcher out.)";
-  if (kind == "dead-condition") return R"j(Write one rule, as in "Bash(git *)", or leave "if" out.)j";
-  if (kind == "unknown-event") return R"(Correct the name, as in "PreToolUse".)";
-  if (kind == "unknown-key") return "Correct the key, move it, or remove it.";
-  return R"(An event holds [{"matcher": "Bash", "hooks": [{"type": "command", "command": "..."}]}].)";
-}
+struct HookRule {
+  const char* name;
+  const char* advice;
+};
+
+// In the order of HookProblem::Kind.
+constexpr auto hook_rules = std::to_array<HookRule>({
+    {"hook-invalid",
+     R"(An event holds [{"matcher": "Bash", "hooks": [{"type": "command", "command": "..."}]}].)"},
+    {"hook-unknown-event", R"(Correct the name, as in "PreToolUse".)"},
+    {"hook-unknown-key", "Correct the key, move it, or remove it."},
+    {"hook-dead-matcher", R"(Name tools as in "Bash" or "Edit|Write", or leave the matcher out.)"},
+    {"hook-dead-condition", R"j(Write one rule, as in "Bash(git *)", or leave "if" out.)j"},
+});
 
 void read_hook_handlers(SettingsFile& file, const ClientModel& client) {
   const auto* const hooks = find_member(file.written, "hooks");
   if (hooks == nullptr) return;
   auto configuration = read_hooks(*hooks);
   for (auto& problem : configuration.problems) {
-    file.problems.push_back({.rule = "hook-" + problem.kind,
+    const auto& rule = hook_rules.at(static_cast<std::size_t>(problem.kind));
+    file.problems.push_back({.rule = rule.name,
                              .pointer = std::move(problem.pointer),
                              .message = std::move(problem.message),
-                             .advice = hook_advice(problem.kind),
-                             .fatal = problem.discards_file && file.scope != Scope::managed});
+                             .advice = rule.advice,
+                             .fatal = problem.discards_file && file.scope != Scope::managed,
+                             .subject = {problem.subject}});
   }
   file.handlers = std::move(configuration.handlers);
   for (auto& handler : file.handlers) {

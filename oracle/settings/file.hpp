@@ -34,6 +34,15 @@ struct SettingsSource {
   std::string bytes;
 };
 
+// What tells a problem from others of its rule under the same key. Baselines hold ids that are made from it,
+// so a released rule's subject never changes.
+struct ProblemSubject {
+  enum class Kind { name, domain_entry, path };
+
+  std::string text;
+  Kind kind = Kind::name;
+};
+
 // Something that the client cannot use, or does not use as it is written. It never quotes a secret.
 struct SettingsProblem {
   std::string rule;  // the lint rule's id
@@ -43,6 +52,8 @@ struct SettingsProblem {
   std::string corrected;  // the JSON text to write in its place, if there is one
   bool fatal = false;     // it costs the whole file
   Position position;
+  ProblemSubject subject;
+  bool exposes = false;  // a protection is lost, though the file loads
 };
 
 // One settings file as the client reads it.

@@ -81,7 +81,8 @@ class SchemaWalk {
                             .advice = schema.accepts(Json::array()) && !value.is_null()
                                           ? "Put the value between [ and ]."
                                           : std::format("Make it {}.", schema.expectation()),
-                            .corrected = retyped(value, schema, pointer)};
+                            .corrected = retyped(value, schema, pointer),
+                            .subject = {split(schema.choices, ' ').front()}};
     if (!problem.corrected.empty()) problem.advice.clear();
     const bool removed = value.is_null();
     if (!is_managed() || removed) {
@@ -114,7 +115,8 @@ class SchemaWalk {
       report_invalid({.rule = "missing-key",
                       .pointer = pointer,
                       .message = std::format("{} has no \"{}\".", dotted(pointer), key),
-                      .advice = std::format("Add \"{}\", which is {}.", key, member.expectation())},
+                      .advice = std::format("Add \"{}\", which is {}.", key, member.expectation()),
+                      .subject = {key}},
                      " Claude Code ignores it.");
     }
     bool broken_denials = false;
@@ -159,13 +161,13 @@ class SchemaWalk {
         file_.problems.back().message +=
             degrades ? " The credential is denied, not masked." : " The credential is not protected.";
     } else if (mode == "mask" && is_repository(file_.scope)) {
-      ignore(entry,
-             {.rule = "mask-in-repository",
-              .pointer = pointer + "/mode",
-              .message = std::format(
-                  "A mask has no effect in {} settings, so this entry leaves the real value exposed.",
-                  name_of(file_.scope)),
-              .advice = "Move the entry to user or managed settings, or use \"mode\": \"deny\" here."});
+      ignore(entry, {.rule = "mask-in-repository",
+                     .pointer = pointer + "/mode",
+                     .message = std::format(
+                         "A mask has no effect in {} settings, so this entry leaves the real value exposed.",
+                         name_of(file_.scope)),
+                     .advice = "Move the entry to user or managed settings, or use \"mode\": \"deny\" here.",
+                     .exposes = true});
     }
     return valid;
   }
@@ -233,7 +235,8 @@ void find_stray_hooks(SettingsFile& file, const Json& value, const std::string& 
            .pointer = child_pointer(pointer, key),
            .message = "These hooks stand outside \"hooks\", so they never run.",
            .advice = R"(Move them to "hooks": {"PreToolUse": [...]} at the top of the file.)",
-           .fatal = file.scope != Scope::managed});
+           .fatal = file.scope != Scope::managed,
+           .subject = {"hooks"}});
     } else if (value.is_object() || !is_hook_group(member.value())) {
       find_stray_hooks(file, member.value(), child_pointer(pointer, key), levels - 1);
     }

@@ -79,14 +79,16 @@ TEST(Configuration, PointsAtEachProblem) {
     "PreToolUse": [{"matcher": "bash", "if": "Bash", "hooks": [
       {"type": "command", "command": "a", "if": "Bash|Write"}, {"type": "command", "command": "b", "timeout": "5"}]}],
     "Stop": [{"hooks": [{}]}], "pre/tool": []})json"));
-  Strings found;
+  using enum HookProblem::Kind;
+  std::vector<std::pair<HookProblem::Kind, std::string>> found;
   for (const auto& p : configuration.problems)
-    found.push_back(p.kind + " " + p.pointer + (p.discards_file ? " !" : ""));
-  EXPECT_THAT(found, ::testing::ElementsAre(
-                         "unknown-key /hooks/PreToolUse/0/if", "dead-matcher /hooks/PreToolUse/0/matcher",
-                         "dead-condition /hooks/PreToolUse/0/hooks/0/if",
-                         "invalid /hooks/PreToolUse/0/hooks/1/timeout !", "invalid /hooks/Stop/0/hooks/0",
-                         "unknown-event /hooks/pre~1tool"));
+    found.emplace_back(p.kind, p.pointer + (p.discards_file ? " !" : ""));
+  EXPECT_THAT(found, ::testing::ElementsAre(::testing::Pair(unknown_key, "/hooks/PreToolUse/0/if"),
+                                            ::testing::Pair(dead_matcher, "/hooks/PreToolUse/0/matcher"),
+                                            ::testing::Pair(dead_condition, "/hooks/PreToolUse/0/hooks/0/if"),
+                                            ::testing::Pair(invalid, "/hooks/PreToolUse/0/hooks/1/timeout !"),
+                                            ::testing::Pair(invalid, "/hooks/Stop/0/hooks/0"),
+                                            ::testing::Pair(unknown_event, "/hooks/pre~1tool")));
 }
 
 TEST(Configuration, SoundMatchersRaiseNoProblem) {

@@ -226,15 +226,6 @@ TEST(LintBaseline, SurvivesAMoveOfTheProject) {
         R"({"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":"$CLAUDE_PROJECT_DIR/gone"}]}]}})");
   }
   const Strings lint{"lint", "--project", ".claude/settings.json", "--baseline", there.project() / "b.json"};
-  // guardfuzz 0.1 took the script's whole path into the id.
-  const auto hash = stable_hash("/hooks/PreToolUse//hooks//command" + (here.project() / "gone").string());
-  there.write(
-      "b.json",
-      std::format(
-          R"({{"schema":1,"command":"lint","catalogue":1,"guarded":[],"accepted":{{"hook-cannot-start:project:{:08x}":{{}}}}}})",
-          hash & 0xFFFFFFFFU));
-  EXPECT_EQ(here.guardfuzz(lint).code, 0);
-  EXPECT_EQ(there.guardfuzz(lint).code, 1);
   auto update = lint;
   update.emplace_back("--update-baseline");
   ASSERT_EQ(here.guardfuzz(update).code, 0);

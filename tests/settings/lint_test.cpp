@@ -107,6 +107,19 @@ TEST_F(Lint, TellsWhyAHookCannotStart) {
   }
 }
 
+// guardfuzz 0.2 wrote the baseline, for files with a fault of nearly every kind.
+TEST_F(Lint, GivesTheIdsThatReleasedBaselinesHold) {
+  const auto folder = source_path("tests/settings/released");
+  const auto report =
+      space_.report({"lint", "--user", folder / "user.json", "--project", folder / "project.json",
+                     "--managed", folder / "managed.json", "--baseline", folder / "baseline.json"});
+  Strings ids;
+  for (const auto& finding : report["findings"]) ids.push_back(finding["id"]);
+  const auto accepted = Json::parse(read_file(folder / "baseline.json"))["accepted"];
+  ASSERT_GT(accepted.size(), 40);
+  for (const auto& [id, cases] : accepted.items()) EXPECT_THAT(ids, ::testing::Contains(id));
+}
+
 TEST(SettingsFile, IsReadInTheEncodingsAndSizesThatTheClientReads) {
   const std::string text = R"({"sandbox": {"enabled": true}})";
   std::string utf16 = "\xFF\xFE";

@@ -59,9 +59,10 @@ void matcher(std::string_view input) {
   const bool accepted = condition_accepts(rule, call, envelope);
   require(accepted == !firing_handlers({{.condition = rule}}, call, envelope).empty(),
           "`if` decides the firing");
-  require(rule != "Bash" || (condition_problem(rule).empty() && (tool != "Bash" || accepted)),
+  const auto problem = condition_problem(rule, "");
+  require(rule != "Bash" || (!problem && (tool != "Bash" || accepted)),
           "a bare tool name accepts every call of that tool");
-  require(printable(condition_problem(rule)).size() < 1000 + 16 * rule.size(), "a message stays short");
+  require(!problem || printable(problem->message).size() < 1000 + 16 * rule.size(), "a message stays short");
 }
 
 }  // namespace guardfuzz::fuzzing
