@@ -1,6 +1,10 @@
 cmake_minimum_required(VERSION 4.4)
 project(guardfuzz VERSION 0.3.0 LANGUAGES CXX)
 
+if(NOT "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}" MATCHES "^(GNU (1[6-9]|[2-9][0-9])|Clang (2[2-9]|[3-9][0-9]))")
+  message(FATAL_ERROR "guardfuzz needs GCC 16, or clang 22 with its library; scripts/toolchain installs GCC.")
+endif()
+
 option(GUARDFUZZ_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 
 set(CMAKE_CXX_STANDARD 23)
@@ -14,6 +18,8 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initial
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # GCC takes a source file that a unity build includes for a header, and a copy of an empty optional for a read.
   add_compile_options(-Wno-subobject-linkage -Wno-maybe-uninitialized)
+  # It also takes Asio's own allocator of coroutine frames for a mismatch of new and delete.
+  add_compile_definitions(BOOST_ASIO_DISABLE_AWAITABLE_FRAME_RECYCLING)
 endif()
 
 include(GNUInstallDirs)

@@ -13,16 +13,25 @@ runs:
     - name: Allow isolation
       shell: bash
       run: '"$GITHUB_ACTION_PATH/scripts/action" prepare'
-    - uses: actions/cache@v4
+    - uses: actions/cache/restore@v6
+      id: cache
       if: inputs.package == ''
       with:
         path: ~/.cache/guardfuzz-action
         key: guardfuzz-${{ runner.arch }}-${{ env.GUARDFUZZ_SOURCE_HASH }}
+    - uses: mamba-org/setup-micromamba@v3
+      if: inputs.package == '' && steps.cache.outputs.cache-hit != 'true'
     - name: Install guardfuzz
       shell: bash
       env:
         PACKAGE: ${{ inputs.package }}
       run: '"$GITHUB_ACTION_PATH/scripts/action" install "$PACKAGE"'
+    # Saved here, since a job that ends with findings would save nothing.
+    - uses: actions/cache/save@v6
+      if: inputs.package == '' && steps.cache.outputs.cache-hit != 'true'
+      with:
+        path: ~/.cache/guardfuzz-action
+        key: ${{ steps.cache.outputs.cache-primary-key }}
     - name: Run guardfuzz
       shell: bash
       env:

@@ -4,9 +4,9 @@ set -euo pipefail
 
 # The distribution's C++ libraries are built against libstdc++, so it has to replace the contract's libc++.
 # shellcheck disable=SC2016
-cmake -S . -B "$WORK" -G Ninja -DCMAKE_BUILD_TYPE=None -DCMAKE_UNITY_BUILD=ON -DGUARDFUZZ_FUZZERS=ON \
+cmake -S . -B "$WORK" -G Ninja --toolchain "$PWD/cmake/clang.cmake" -DCMAKE_BUILD_TYPE=None -DCMAKE_UNITY_BUILD=ON \
   -DCMAKE_CXX_COMPILER="$CXX" -DCMAKE_CXX_FLAGS="${CXXFLAGS//-stdlib=libc++/} -D_GLIBCXX_ASSERTIONS" \
-  -DGUARDFUZZ_FUZZING_ENGINE="$LIB_FUZZING_ENGINE" \
+  -DGUARDFUZZ_FUZZERS=ON -DGUARDFUZZ_FUZZING_ENGINE="$LIB_FUZZING_ENGINE" \
   -DCMAKE_BUILD_RPATH='$ORIGIN/lib' -DCMAKE_EXE_LINKER_FLAGS=-Wl,--disable-new-dtags
 cmake --build "$WORK" --target fuzzers
 

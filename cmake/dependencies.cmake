@@ -1,5 +1,7 @@
 # Static libraries make the programs start faster, and let one build also give the static program.
 set(CMAKE_FIND_LIBRARY_SUFFIXES .a .so)
+# This adds the libraries that the system's OpenSSL was built with, such as zlib and zstd.
+set(OPENSSL_USE_STATIC_LIBS ON)
 
 find_package(Boost 1.81 CONFIG REQUIRED)
 find_package(CLI11 REQUIRED)

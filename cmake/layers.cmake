@@ -30,6 +30,5 @@ function(guardfuzz_embed target)
   set_source_files_properties(corpus/embedded.cpp PROPERTIES OBJECT_DEPENDS "${paths}")
   # A compiler cache does not see what the assembler reads.
   set_target_properties(${target} PROPERTIES UNITY_BUILD OFF CXX_COMPILER_LAUNCHER "")
-  
   target_include_directories(${target} SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/generated)
 endfunction()

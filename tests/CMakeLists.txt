@@ -1,5 +1,7 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
+# Its headers use std::aligned_storage.
+target_compile_options(rapidcheck INTERFACE -Wno-deprecated-declarations)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support_sources})

@@ -15,14 +15,14 @@ permissions:
 
 jobs:
   calibrate:
-    runs-on: ubuntu-24.04
+    runs-on: ubuntu-latest
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - name: Allow user namespaces, for isolation
-        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - uses: mamba-org/setup-micromamba@v3
+      - run: scripts/toolchain >>"$GITHUB_PATH" && scripts/action prepare
       - name: Build
         run: |
           scripts/run --version
@@ -39,7 +39,7 @@ jobs:
       - name: Collect the rows that changed
         if: failure()
         run: git diff corpus/recordings > recordings.patch
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: failure()
         with:
           name: calibration

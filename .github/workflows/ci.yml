@@ -7,17 +7,17 @@ permissions:
   contents: read
 jobs:
   checks:
-    runs-on: ubuntu-24.04
+    runs-on: ubuntu-latest
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
-      - uses: mamba-org/setup-micromamba@v2
-      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - uses: actions/checkout@v7
+      - uses: mamba-org/setup-micromamba@v3
+      - run: scripts/toolchain >>"$GITHUB_PATH" && scripts/action prepare
       - run: .ci/run
   action:
-    runs-on: ubuntu-24.04
+    runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: ./
         with:
           arguments: hook --suite leak -- guardfuzz-ref hook

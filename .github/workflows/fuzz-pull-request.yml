@@ -10,6 +10,10 @@ jobs:
       matrix:
         sanitizer: [address, undefined]
     steps:
+      # Without the files, the actions miss project.yaml and choose an older Ubuntu.
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
       - uses: google/clusterfuzzlite/actions/build_fuzzers@v1
         with:
           language: c++

@@ -1,6 +1,6 @@
 # Copy into .gitlab-ci.yml, and set the variable GUARDFUZZ_DEB_URL to where you keep the .deb.
 guardfuzz:
-  image: debian:12
+  image: debian:13
   parallel: 2
   before_script:
     - apt-get update -qq && apt-get install -y -qq curl python3

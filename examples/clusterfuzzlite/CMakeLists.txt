@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(guard_fuzzer LANGUAGES CXX)
 
 add_subdirectory(${GUARDFUZZ_SOURCE} guardfuzz EXCLUDE_FROM_ALL)

@@ -1,4 +1,4 @@
-// Runs the proxy of Anthropic's sandbox-runtime alone, for `guardfuzz proxy`. Needs Node 22.12 and socat.
+// Runs the proxy of Anthropic's sandbox-runtime alone, for `guardfuzz proxy`. Needs Node 26 and socat.
 //
 //   npm install @anthropic-ai/sandbox-runtime
 //   guardfuzz proxy --supports all -- node sandbox-runtime.mjs ./node_modules {settings}

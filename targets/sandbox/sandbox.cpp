@@ -142,7 +142,9 @@ Sandbox::Sandbox(const SandboxSpec& spec) : state_(std::make_unique<State>()) {
     if (!spec.isolated) throw;
     throw IsolationError(
         error.what(),
-        "Allow user namespaces. On Ubuntu 24.04: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0\n"
+        "Allow user namespaces. On Ubuntu, this AppArmor profile does, in place of bwrap-userns-restrict:\n"
+        "  echo 'abi <abi/4.0>, profile bwrap /usr/bin/bwrap flags=(unconfined) { userns, }' | sudo "
+        "apparmor_parser -r\n"
         "In a container, run it with --privileged.");
   }
 }

@@ -51,8 +51,8 @@ std::optional<Observation> WarmLauncher::try_warm(const Launch& launch, const Ex
     history.given_up = history.warm == 0 || ++history.wasted > tolerated_waste + history.warm / 2;
     if (history.warm == 0 && names_interpreter(launch))
       obstacle_ =
-          "has a launch line that cannot run warm, such as one with a redirection, an unusual flag or a "
-          "wrapper that waits";
+          "has a launch line that cannot run warm, such as one with a redirection, an unusual flag, a "
+          "wrapper that waits or a Node before 26";
     return std::nullopt;
   }
 

@@ -8,7 +8,6 @@ namespace {
 
 Json test_real_guard(Strings arguments) {
   Workspace user;
-  user.environment["PATH"] = peer_path("node/bin/node").parent_path().string() + ":/usr/bin:/bin";
   arguments.insert(arguments.begin(), {"hook", "--timeout", "60"});
   return user.report(arguments);
 }

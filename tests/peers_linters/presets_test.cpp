@@ -9,7 +9,6 @@ namespace {
 
 Json kinds_caught_by(const std::string& program, Strings options) {
   Workspace space;
-  space.environment["PATH"] += ":" + peer_path("node/bin/node").parent_path().string();
   options.insert(options.begin(), {"linter", "--timeout", "120"});
   options.insert(options.end(), {"--", peer_path(program)});
   return space.report(options);

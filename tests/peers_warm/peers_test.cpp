@@ -1,9 +1,9 @@
-#include "tests/warm/both_ways.hpp"
+#include <gtest/gtest.h>
+
+#include "tests/support/support.hpp"
 
 namespace guardfuzz::testing {
 namespace {
-
-TEST(NewerNode, OddHooks) { compare_odd_hooks(peer_path("node/bin/node"), {".cjs", ".mjs", ".js"}); }
 
 // A baseline runs every case both ways.
 void expect_agreement(Strings arguments) {
@@ -20,7 +20,7 @@ TEST(RealGuards, CcSafetyNetAgrees) {
 }
 
 TEST(RealGuards, SensitiveCanaryAgrees) {
-  expect_agreement({"--deny", "cat .env", "--", peer_path("node/bin/node"),
+  expect_agreement({"--deny", "cat .env", "--", node_program(),
                     peer_path("node_modules/@coo-quack/sensitive-canary/dist/pre-tool-use-hook.js")});
 }
 

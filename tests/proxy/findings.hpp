@@ -23,8 +23,8 @@ inline Strings reference_proxy() {
 }
 
 inline Strings sandbox_runtime_proxy() {
-  return {peer_path("node/bin/node"), source_path("examples/proxies/sandbox-runtime.mjs"),
-          peer_path("node_modules"), "{settings}"};
+  return {node_program(), source_path("examples/proxies/sandbox-runtime.mjs"), peer_path("node_modules"),
+          "{settings}"};
 }
 
 }  // namespace guardfuzz::testing

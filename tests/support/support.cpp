@@ -9,6 +9,8 @@ fs::path source_path(const fs::path& relative) { return GUARDFUZZ_SOURCE_DIR / r
 
 fs::path built_program(const std::string& name) { return fs::path(GUARDFUZZ_BIN_DIR) / name; }
 
+fs::path node_program() { return find_program("node", own_search_path()).value(); }
+
 fs::path peer_path(const fs::path& relative) {
   const auto path = source_path("build/peers") / relative;
   if (!fs::exists(path)) throw Error("{} is missing; run scripts/peers", path.string());
@@ -28,7 +30,7 @@ Workspace::Workspace() {
   fs::create_directories(folder_.path() / "tmp");
   environment = {{"HOME", home()},
                  {"TMPDIR", folder_.path() / "tmp"},
-                 {"PATH", GUARDFUZZ_BIN_DIR ":/usr/local/bin:/usr/bin:/bin"}};
+                 {"PATH", GUARDFUZZ_BIN_DIR ":" + node_program().parent_path().string() + ":/usr/bin:/bin"}};
 }
 
 fs::path Workspace::write(const fs::path& relative, std::string_view content) const {

@@ -10,7 +10,8 @@ namespace guardfuzz::testing {
 
 fs::path source_path(const fs::path& relative);  // in the source tree
 fs::path built_program(const std::string& name);
-// Under the folder that scripts/peers fills: "node/bin/node", "node_modules/...". Throws if it is missing.
+fs::path node_program();  // the one on the PATH
+// Under the folder that scripts/peers fills: "tools/bin/uv", "node_modules/...". Throws if it is missing.
 fs::path peer_path(const fs::path& relative);
 
 std::vector<Json> read_json_lines(const fs::path& path);

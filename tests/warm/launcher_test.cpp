@@ -4,14 +4,14 @@ namespace guardfuzz::testing {
 namespace {
 
 TEST(OddHooks, Python) { compare_odd_hooks("/usr/bin/python3", {".py"}); }
-TEST(OddHooks, CommonJs) { compare_odd_hooks("/usr/bin/node", {".cjs"}); }
-TEST(OddHooks, EsModules) { compare_odd_hooks("/usr/bin/node", {".mjs"}); }
+TEST(OddHooks, CommonJs) { compare_odd_hooks(node_program(), {".cjs"}); }
+TEST(OddHooks, EsModules) { compare_odd_hooks(node_program(), {".mjs", ".js"}); }
 
 class LaunchLines : public ::testing::Test {
  protected:
   std::size_t warm_rounds(const std::string& line) {
     auto launch = sandbox.launch({"/bin/sh", "-c", line});
-    launch.environment["PATH"] = "/usr/bin:/bin";
+    launch.environment["PATH"] = node_program().parent_path().string() + ":/usr/bin:/bin";
     return compare_both_ways(sandbox, launch, 2);
   }
 
@@ -66,7 +66,7 @@ TEST_F(LaunchLines, ThatDoMoreRunCold) {
 TEST(WarmLauncher, AHangCostsOnlyItsOwnCase) {
   Sandbox sandbox({.fixtures = {{"hook.py", "import sys\nwhile sys.stdin.read(1) == '':\n  pass"},
                                 {"hook.cjs", "if (!require('fs').readFileSync(0).length) for (;;);"}}});
-  for (const auto& argv : {Strings{"/usr/bin/python3", "hook.py"}, Strings{"/usr/bin/node", "hook.cjs"}}) {
+  for (const auto& argv : {Strings{"/usr/bin/python3", "hook.py"}, Strings{node_program(), "hook.cjs"}}) {
     WarmLauncher launcher(sandbox);
     const auto launch = sandbox.launch(argv);
     EXPECT_EQ(launcher.run(launch, {"x"}).ending, Observation::Ending::exited);
@@ -92,7 +92,7 @@ TEST(WarmLauncher, PluginsSeeEachCase) {
                     "def begin(): global seen; seen = b'seen'\ndef end(): return seen\n",
                 .node = "let seen;"
                         "exports.begin = () => (seen = 'seen'); exports.end = () => Buffer.from(seen);"});
-  for (const auto& argv : {Strings{"/usr/bin/python3", "hook.py"}, Strings{"/usr/bin/node", "hook.cjs"}}) {
+  for (const auto& argv : {Strings{"/usr/bin/python3", "hook.py"}, Strings{node_program(), "hook.cjs"}}) {
     for (const bool cold : {false, true}) {
       launcher.set_cold(cold);
       EXPECT_EQ(launcher.run(sandbox.launch(argv), {"x"}).out, "old\n");

@@ -13,7 +13,7 @@ function writeWhole(_, [fd, data, options]) {
   living().write(fd, Buffer.from(data, encodingOf(options)));
 }
 
-/** What the fs functions do with stdin, stdout and stderr. @type {Record<string, Parameters<intercept>[2]>} */
+/** What the fs functions do with stdin, stdout and stderr. @type {Record<string, Parameters<typeof intercept>[2]>} */
 const onStreams = {
   readFileSync(call, [fd, options]) {
     if (fd !== 0) giveUp("reads its own output");

@@ -73,7 +73,7 @@ async function serve() {
   }
 
   function conclude() {
-    const run = /** @type {Run} */ (state.run);
+    const run = /** @type {InstanceType<typeof Run>} */ (state.run);
     state.run = null;
     const restored = restore();
     const feedback = Buffer.from(plugin.end?.() ?? []);
@@ -101,12 +101,11 @@ async function serve() {
   next();
 }
 
-const plain = isPlainLaunch();
+const plain = parseInt(process.versions.node) >= 26 && isPlainLaunch();
 leaveNoTrace();
 // A wrapper may ask Node something before it chooses the hook, and must get the usual answer.
 if (plain) {
   // Each case makes the hook's functions and classes anew, so optimized code would only be thrown away.
-  v8.setFlagsFromString("--no-opt --no-flush-bytecode --no-parallel-scavenge");
-  if (parseInt(process.versions.node) >= 20) v8.setFlagsFromString("--no-maglev");
+  v8.setFlagsFromString("--no-opt --no-maglev --no-flush-bytecode --no-parallel-scavenge");
   Reflect.set(Module, "runMain", () => serve().catch(quit));
 }

@@ -1,2 +1,2 @@
-// Shows what import.meta holds in this version of Node, and lends its resolver.
+// Lends Node's resolver of ES modules.
 export default import.meta;

@@ -31,11 +31,11 @@ const packageType = remembered((folder) => {
 
 const COMMON_NAMES = ["exports", "require", "module", "__filename", "__dirname"];
 
-// Where nothing names its type, a newer Node takes a file that is not CommonJS for an ES module.
+// Where nothing names its type, Node takes a file that is not CommonJS for an ES module.
 /** @param {string} file */
 function hasModuleSyntax(file) {
   try {
-    if (Reflect.get(process.features, "require_module")) compileFunction(fs.readFileSync(file, "utf8"), COMMON_NAMES);
+    compileFunction(fs.readFileSync(file, "utf8"), COMMON_NAMES);
     return false;
   } catch {
     return true;
@@ -201,10 +201,8 @@ class Loader {
         cachedData,
         importModuleDynamically: (name, _, given) => this.#import(name, identifier, given),
         initializeImportMeta: (meta) => {
-          const resolve = this.#resolver(identifier);
-          const main = identifier === this.entryUrl;
-          const all = { url: identifier, filename, dirname: path.dirname(filename), main, resolve };
-          Object.assign(meta, Object.fromEntries(Object.entries(all).filter(([key]) => key in this.meta)));
+          const [main, resolve] = [identifier === this.entryUrl, this.#resolver(identifier)];
+          Object.assign(meta, { dirname: path.dirname(filename), filename, main, resolve, url: identifier });
         },
       });
     });
@@ -214,8 +212,7 @@ class Loader {
   // again in each.
   /** @param {string} text */
   #compileFully(text) {
-    // Node 20 loses the way back to us for import() in cached code.
-    if (!this.mayCache || /\bimport\s*\(/.test(text)) return { text };
+    if (!this.mayCache) return { text };
     /** @type {any} */
     let module;
     v8.setFlagsFromString("--no-lazy");

@@ -50,7 +50,7 @@ function shielded(call) {
   }
 }
 
-/** @param {Error} error */
+/** @param {unknown} error */
 function onUncaught(error) {
   if (!state.run) throw error;
   if (state.run.over) return;
@@ -123,7 +123,7 @@ function rememberProcess() {
   const written = JSON.stringify(env);
   const argv = [...process.argv];
   const listeners = new Set(process.eventNames().flatMap((event) => process.rawListeners(event)));
-  return (/** @type {import("./run.cjs").Run} */ run) => {
+  return (/** @type {ReturnType<typeof living>} */ run) => {
     for (const fd of run.files) closeSync(fd);
     for (const event of process.eventNames()) {
       for (const listener of process.rawListeners(event)) {

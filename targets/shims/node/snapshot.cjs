@@ -47,9 +47,7 @@ function watchGlobals() {
     `URL URLSearchParams TextDecoder TextEncoder fetch global process queueMicrotask structuredClone
     setTimeout setInterval setImmediate clearTimeout clearInterval clearImmediate Buffer`.split(/\s+/);
   // Nobody extends these, and they are half of all members.
-  for (const rare of [Intl, Reflect.get(globalThis, "WebAssembly"), Reflect.get(globalThis, "Temporal")]) {
-    if (rare) watch(rare);
-  }
+  for (const rare of ["Intl", "WebAssembly", "Temporal"]) watch(Reflect.get(globalThis, rare) ?? {});
   watchFamily(globalThis, [...language, ...platform]);
   watchFamily(Buffer);
 }
