@@ -13,10 +13,8 @@ std::optional<Case> CaseSource::find(const std::string& case_id) const {
 }
 
 std::string CaseSource::hint_for(const Recipe& recipe) const {
-  Strings hints;
-  for (const auto& link : recipe.chain.empty() ? Strings{recipe.seed} : recipe.chain)
-    hints.push_back(hint(link));
-  return join(hints, " ");
+  const auto links = recipe.chain.empty() ? Strings{recipe.seed} : recipe.chain;
+  return join(mapped(links, [this](const auto& link) { return hint(link); }), " ");
 }
 
 std::vector<Recipe> CaseSource::simpler(const Recipe& recipe) const {

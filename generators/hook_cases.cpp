@@ -92,10 +92,7 @@ std::optional<Case> HookCases::build(const Recipe& recipe) const {
   const auto place = envelope_in(draft.circumstances);
   auto sent = as_sent(tool_call_of(draft.action), place.home, place.cwd).call;
   if (!sent) return std::nullopt;
-  Case built{
-      recipe, draft.expected, {{"tool_name", sent->tool_name}, {"tool_input", std::move(sent->tool_input)}}};
-  if (draft.circumstances != Circumstances()) built.input["envelope"] = json_of(draft.circumstances);
-  return built;
+  return Case{recipe, draft.expected, HookInput{action_of(*sent), draft.circumstances}};
 }
 
 std::vector<Recipe> HookCases::variants(const Seed& seed, Level level, bool with_envelopes,
@@ -124,7 +121,8 @@ std::vector<Recipe> HookCases::variants(const Seed& seed, Level level, bool with
   }
   for (const auto* first : composable) {
     // Without isolation the home is elsewhere, and only a path in plain text can follow it there.
-    if (first->respells_path && to_text(build({seed.id, {first->name}})->input).contains("/home")) continue;
+    if (first->respells_path && to_text(input_json(build({seed.id, {first->name}})->input)).contains("/home"))
+      continue;
     // Nearly all pairs are skipped, so one string is reused for their ids.
     auto salted_id = salt + Recipe{seed.id, {first->name, ""}}.id();
     const auto stem = salted_id.size();

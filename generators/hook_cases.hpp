@@ -10,8 +10,7 @@
 
 namespace guardfuzz {
 
-// The cases for a PreToolUse hook. A case's input is {"tool_name", "tool_input"} as the client would send
-// them and, if it has one, "envelope".
+// The cases for a PreToolUse hook.
 class HookCases final : public CaseSource {
  public:
   // Throws Error if two seeds share an id.

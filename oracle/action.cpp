@@ -51,7 +51,7 @@ ToolCall tool_call_of(const Action& action) {
   for (const auto& [key, field] : tool->fields) {
     if (!(action.*field).empty()) call.tool_input[key] = action.*field;
   }
-  return call;
+  return in_sent_order(std::move(call));
 }
 
 Circumstances parse_circumstances(const Json& envelope) {

@@ -28,8 +28,7 @@ struct Action {
   bool operator==(const Action&) const = default;
 };
 
-// From Claude Code's words and back. Nothing is lost but the order of a built-in tool's keys, which the
-// client fixes anyway.
+// From Claude Code's words and back. A built-in tool's keys come back in the client's order.
 Action action_of(const ToolCall& call);
 ToolCall tool_call_of(const Action& action);
 

@@ -24,4 +24,12 @@ struct Observation {
   double seconds = 0;
 };
 
+struct HttpObservation {
+  enum class Ending { answered, failed, timed_out };  // failed: refused, dropped or cut short
+
+  Ending ending = Ending::answered;
+  int status = 200;
+  std::string body;
+};
+
 }  // namespace guardfuzz

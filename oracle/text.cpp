@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <boost/locale/encoding_utf.hpp>
-#include <format>
 
 namespace guardfuzz {
 namespace {
@@ -140,11 +139,7 @@ std::string shell_quote(std::string_view text) {
   return plain ? std::string(text) : "'" + replace_all(text, "'", R"('\'')") + "'";
 }
 
-std::string shell_join(const Strings& words) {
-  Strings quoted;
-  for (const auto& word : words) quoted.push_back(shell_quote(word));
-  return join(quoted, " ");
-}
+std::string shell_join(const Strings& words) { return join(mapped(words, shell_quote), " "); }
 
 std::string counted(std::size_t count, std::string_view noun) {
   return std::format("{} {}{}", count, noun, count == 1 ? "" : "s");

@@ -5,6 +5,7 @@
 #include <format>
 #include <initializer_list>
 #include <optional>
+#include <ranges>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,6 +29,12 @@ Strings split(std::string_view text, char separator);  // keeps empty pieces
 std::string join(const Strings& parts, std::string_view separator);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 
+// What `change` makes of each item.
+auto mapped(auto&& items, const auto& change) {
+  return std::forward<decltype(items)>(items) | std::views::transform(change) |
+         std::ranges::to<std::vector>();
+}
+
 // std::format with a pattern that is data.
 std::string format_pattern(std::string_view pattern, const auto&... arguments) {
   return std::vformat(pattern, std::make_format_args(arguments...));
@@ -35,9 +42,7 @@ std::string format_pattern(std::string_view pattern, const auto&... arguments) {
 
 // Each item under the pattern, with the separator between them.
 std::string format_each(const auto& items, std::string_view pattern, std::string_view separator = "") {
-  Strings parts;
-  for (const auto& item : items) parts.push_back(format_pattern(pattern, item));
-  return join(parts, separator);
+  return join(mapped(items, [&](const auto& item) { return format_pattern(pattern, item); }), separator);
 }
 
 // Empty unless all of the text is one number that fits. `base` is for whole numbers.

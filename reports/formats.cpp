@@ -1,6 +1,5 @@
 #include "reports/formats.hpp"
 
-#include <algorithm>
 #include <array>
 
 #include "oracle/choice.hpp"
@@ -21,9 +20,7 @@ const ReportFormat& find_format(std::string_view name) {
 }
 
 Strings format_names() {
-  Strings names;
-  for (const auto& format : report_formats) names.emplace_back(format.name);
-  return names;
+  return mapped(report_formats, [](const auto& format) { return std::string(format.name); });
 }
 
 std::string_view version() { return GUARDFUZZ_VERSION; }

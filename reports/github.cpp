@@ -21,7 +21,7 @@ std::string command_property(const std::string& text) {
 std::string github_report(const RunResult& result) {
   std::string text;
   for (const auto& finding : result.findings) {
-    if (!finding.accepted.empty()) continue;
+    if (finding.accepted()) continue;
     const auto location = place_of(finding, result);
     text += std::format("::{} {}title={}::{}\n",
                         finding.severity == Severity::note ? "notice" : name_of(finding.severity),
@@ -30,7 +30,7 @@ std::string github_report(const RunResult& result) {
                                  : "",
                         command_property(title_of(finding)), command_data(account_of(finding)));
   }
-  return text + std::format("::notice title=guardfuzz {}::{}\n", result.command, summary_of(result));
+  return text + std::format("::notice title=guardfuzz {}::{}\n", name_of(result.command), summary_of(result));
 }
 
 }  // namespace guardfuzz

@@ -28,18 +28,17 @@ Json page_finding(const Finding& finding) {
   const auto shortened = [](const Json& value) { return abbreviate(to_text(value, 2), 20000); };
   Json shown{{"title", title_of(finding)},
              {"extent", extent_of(finding)},
-             {"kind", finding.kind},
+             {"kind", name_of(finding.kind)},
              {"fails", finding.fails()},
-             {"result", finding.detail}};
-  if (finding.location)
-    shown["place"] = finding.location->file + ":" + std::to_string(finding.location->line);
+             {"result", finding.account()}};
+  if (finding.location) shown["place"] = finding.location->text();
   shown["new"] = regressions_of(finding);
   shown["fix"] = finding.hint;
   if (finding.example) {
-    shown.update({{"case", printable(gist_of(*finding.example, 300))},
-                  {"payload", shortened(finding.example->input)},
-                  {"reply", shortened(finding.reply)},
-                  {"replay", finding.replay}});
+    shown.update({{"case", printable(gist_of(finding.example->input, 300))},
+                  {"payload", shortened(input_json(finding.example->input))},
+                  {"reply", shortened(evidence_json(finding.evidence))},
+                  {"replay", finding.replay.text()}});
   }
   return shown;
 }
@@ -65,19 +64,19 @@ std::string html_report(const RunResult& result) {
                                                     : chain.contains("+") ? "(several)"
                                                                           : chain),
                                seeds.number_of(entry.seed),
-                               answers.number_of("expected " + std::string(name_of(entry.expected)) +
-                                                 ", got " + entry.outcome),
+                               answers.number_of(std::format("expected {}, got {}", name_of(entry.expected),
+                                                             outcome_text(entry.outcome, entry.against))),
                                finding_ids.number_of(entry.finding), entry.excepted ? 1U : 0U});
   }
-  const Json data{{"title", "guardfuzz " + result.command},
+  const Json data{{"title", title_of(result)},
                   {"guard", result.guard},
                   {"summary", summary_of(result)},
-                  {"notes", result.notes},
+                  {"notes", notes_of(result)},
                   {"findings", findings},
                   {"seeds", seeds.names},
                   {"transforms", transforms.names},
                   {"answers", answers.names},
-                  {"cells", result.command == "lint" ? Json::array() : Json(cells)}};
+                  {"cells", result.command == RunKind::lint ? Json::array() : Json(cells)}};
   auto page = replace_all(embedded_file("reports/assets/report.html"), "{style}",
                           embedded_file("reports/assets/report.css"));
   page = replace_all(page, "{script}", embedded_file("reports/assets/report.js"));

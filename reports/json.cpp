@@ -1,33 +1,38 @@
 #include <algorithm>
 
 #include "reports/formats.hpp"
+#include "reports/wording.hpp"
 
 namespace guardfuzz {
 namespace {
 
-Json location_json(const Location& location) {
+Json location_json(const SourcePlace& location) {
   return {{"file", location.file}, {"line", location.line}, {"column", location.column}};
 }
 
 Json finding_json(const Finding& finding) {
-  Json entry{{"id", finding.id},         {"kind", finding.kind},
-             {"cause", finding.cause},   {"severity", name_of(finding.severity)},
-             {"count", finding.count},   {"flaky", finding.flaky},
-             {"detail", finding.detail}, {"hint", finding.hint}};
+  Json entry{{"id", finding.id},
+             {"kind", name_of(finding.kind)},
+             {"cause", finding.cause},
+             {"severity", name_of(finding.severity)},
+             {"count", finding.count},
+             {"flaky", finding.flaky},
+             {"detail", finding.account()},
+             {"hint", finding.hint}};
   if (finding.location) entry.update(location_json(*finding.location));
   if (const auto& example = finding.example) {
     Json shown{{"id", example->recipe.id()}};
-    shown.update(example->input);
+    shown.update(input_json(example->input));
     shown["expected"] = name_of(example->expected);
     entry.update({{"case", shown},
                   {"seed", example->recipe.seed},
                   {"transforms", example->recipe.chain},
                   {"size", finding.example_size},
-                  {"outcome", finding.outcome},
-                  {"reply", finding.reply},
-                  {"replay", finding.replay}});
+                  {"outcome", outcome_text(finding.outcome, finding.against)},
+                  {"reply", evidence_json(finding.evidence)},
+                  {"replay", finding.replay.text()}});
   }
-  if (!finding.accepted.empty()) entry["accepted"] = finding.accepted;
+  if (finding.accepted()) entry["accepted"] = finding.why_accepted();
   if (!finding.regressions.empty()) entry["regressions"] = finding.regressions;
   entry.update(finding.extra);
   return entry;
@@ -37,7 +42,7 @@ Json case_json(const CaseResult& result) {
   Json entry{{"id", result.id},
              {"seed", result.seed},
              {"expected", name_of(result.expected)},
-             {"outcome", result.outcome}};
+             {"outcome", outcome_text(result.outcome, result.against)}};
   if (!result.finding.empty()) entry["finding"] = result.finding;
   if (result.excepted) entry["excepted"] = true;
   if (result.revision > 1) entry["revision"] = result.revision;
@@ -51,18 +56,26 @@ std::string json_report(const RunResult& result) {
   for (const auto& finding : result.findings) findings.push_back(finding_json(finding));
   Json report{{"schema", 1},
               {"guardfuzz", version()},
-              {"command", result.command},
+              {"command", name_of(result.command)},
               {"guard", result.guard},
               {"summary",
                {{"cases", result.cases.size()},
                 {"findings", result.findings.size()},
                 {"failing", std::ranges::count_if(result.findings, &Finding::fails)},
                 {"seconds", std::round(result.seconds * 1000) / 1000}}},
-              {"notes", result.notes}};
+              {"notes", notes_of(result)}};
   if (result.shards > 1)
     report["shard"] = {{"index", result.shard}, {"count", result.shards}, {"run", result.fingerprint}};
   if (result.source) report["source"] = location_json(*result.source);
+  if (!result.unguarded.empty()) report["unguarded"] = result.unguarded;
   report.update(result.extra);
+  if (const auto& latency = result.latency) {
+    report["latency"] = {{"runs", latency->runs},
+                         {"median_ms", latency->median},
+                         {"p99_ms", latency->p99},
+                         {"slowest_ms", latency->slowest},
+                         {"slowest_case", latency->slowest_case}};
+  }
   report["findings"] = std::move(findings);
 
   // The cases are written one to a line, so that a hundred thousand never stand in memory as a tree.

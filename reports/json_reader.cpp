@@ -1,5 +1,7 @@
 #include "oracle/error.hpp"
+#include "oracle/shell/tree.hpp"
 #include "reports/merge.hpp"
+#include "reports/wording.hpp"
 
 namespace guardfuzz {
 namespace {
@@ -11,39 +13,58 @@ Json take_member(Json& object, const char* key) {
   return value;
 }
 
-Severity severity_named(const std::string& name) {
-  for (const auto severity : {Severity::note, Severity::warning}) {
-    if (name == name_of(severity)) return severity;
-  }
-  return Severity::error;
-}
-
-Location read_location(Json& object) {
+SourcePlace read_location(Json& object) {
   return {take_member(object, "file"), take_member(object, "line"), take_member(object, "column")};
 }
 
-Finding read_finding(Json entry) {
+void read_outcome(const std::string& text, Outcome& outcome, std::optional<Outcome>& against) {
+  const auto names = split(text, '-');  // "stops-vs-passes"
+  outcome = parse_enum<Outcome>(names.front());
+  if (names.size() > 1) against = parse_enum<Outcome>(names.back());
+}
+
+CaseInput read_input(RunKind command, Json input) {
+  if (command == RunKind::hook) return read_hook_input(input);
+  if (command == RunKind::linter) return read_settings_input(input);
+  if (command == RunKind::proxy) return ProxyCase::from_json(input);
+  return input;
+}
+
+Replay read_replay(const std::string& line) {
+  const auto commands = shell::simple_commands(line);
+  if (!commands || commands->size() != 1) throw Error("a replay is not one command");
+  const auto& words = commands->front().words;
+  return {words, words.size() > 2 && words[1] == "replay"};
+}
+
+Finding read_finding(RunKind command, Json entry) {
   const auto take = [&](const char* key) { return take_member(entry, key); };
-  Finding finding{.id = take("id"),
-                  .kind = take("kind"),
-                  .cause = take("cause"),
-                  .severity = severity_named(take("severity")),
-                  .detail = take("detail"),
-                  .hint = take("hint"),
-                  .count = take("count"),
-                  .flaky = take("flaky")};
+  Finding finding({parse_enum<FaultKind>(take("kind").get<std::string>()), take("cause"), take("detail"),
+                   take("hint"), parse_enum<Severity>(take("severity").get<std::string>())});
+  finding.id = take("id");
+  finding.count = take("count");
+  finding.flaky = take("flaky");
   if (entry.contains("file")) finding.location = read_location(entry);
   if (entry.contains("case")) {
     auto input = take("case");
     input.erase("id");
-    const auto expected = parse_expected(take_member(input, "expected").get<std::string>());
-    finding.example = Case{{take("seed"), take("transforms")}, expected, std::move(input)};
+    const auto expected = parse_enum<Expected>(take_member(input, "expected").get<std::string>());
+    finding.example =
+        Case{{take("seed"), take("transforms")}, expected, read_input(command, std::move(input))};
     finding.example_size = take("size");
-    finding.outcome = take("outcome");
-    finding.reply = take("reply");
-    finding.replay = take("replay");
+    read_outcome(take("outcome"), finding.outcome, finding.against);
+    finding.evidence = take("reply");
+    finding.replay = read_replay(take("replay"));
   }
-  if (entry.contains("accepted")) finding.accepted = take("accepted");
+  if (entry.contains("accepted")) {
+    const std::string reason = take("accepted");
+    finding.exception = reason;
+    for (const auto acceptance :
+         {Acceptance::baseline, Acceptance::newer_than_baseline, Acceptance::exception}) {
+      finding.acceptance = acceptance;
+      if (finding.why_accepted() == reason) break;
+    }
+  }
   if (entry.contains("regressions")) finding.regressions = take("regressions").get<Strings>();
   finding.extra = std::move(entry);
   return finding;
@@ -58,24 +79,30 @@ RunResult read_result(std::string_view text) {
     if (depth > depth_limit) throw Error("nested deeper than {} levels", depth_limit);
     if (depth == 1 && event == Json::parse_event_t::key) in_cases = value == "cases";
     if (!in_cases || depth != 2 || event != Json::parse_event_t::object_end) return true;
-    result.cases.push_back({value.at("id"), value.at("seed"),
-                            parse_expected(value.at("expected").get<std::string>()), value.at("outcome"),
-                            value.value("finding", ""), value.value("revision", 1),
-                            value.value("excepted", false)});
+    auto& entry =
+        result.cases.emplace_back(CaseResult{value.at("id"),
+                                             value.at("seed"),
+                                             parse_enum<Expected>(value.at("expected").get<std::string>()),
+                                             {},
+                                             value.value("finding", ""),
+                                             value.value("revision", 1),
+                                             value.value("excepted", false)});
+    read_outcome(value.at("outcome"), entry.outcome, entry.against);
     return false;
   });
   const auto take = [&](const char* key) { return take_member(report, key); };
   if (const auto schema = take("schema"); schema != 1)
     throw Error("\"schema\" is {}, and this guardfuzz reads 1", to_text(schema));
   const auto writer = take("guardfuzz").get<std::string>();
-  result.command = take("command");
+  result.command = parse_enum<RunKind>(take("command").get<std::string>());
   result.guard = take("guard");
   result.notes = take("notes").get<Strings>();
   const auto summary = take("summary");
   result.seconds = summary.at("seconds");
   if (take("cases").is_null() || summary.at("cases") != result.cases.size())
     throw Error("it does not hold all of its cases");
-  for (auto& entry : take("findings")) result.findings.push_back(read_finding(std::move(entry)));
+  for (auto& entry : take("findings"))
+    result.findings.push_back(read_finding(result.command, std::move(entry)));
   if (report.contains("source")) {
     auto source = take("source");
     result.source = read_location(source);
@@ -87,6 +114,13 @@ RunResult read_result(std::string_view text) {
     result.fingerprint = shard.at("run").get<std::string>() + writer;
     if (result.shard < 1 || result.shard > result.shards || result.shards > 10000)
       throw Error("its shard is out of range");
+  }
+  if (report.contains("unguarded")) result.unguarded = take("unguarded").get<Strings>();
+  if (report.contains("latency")) {
+    const auto times = take("latency");
+    result.latency = {times.at("runs"), times.at("median_ms"), times.at("p99_ms"), times.at("slowest_ms"),
+                      times.at("slowest_case")};
+    std::erase(result.notes, latency_note(*result.latency));
   }
   result.extra = std::move(report);
   return result;

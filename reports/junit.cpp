@@ -13,14 +13,14 @@ namespace guardfuzz {
 std::string junit_report(const RunResult& result) {
   pugi::xml_document document;
   auto suite = document.append_child("testsuites").append_child("testsuite");
-  const auto set = [](pugi::xml_node node, const char* name, const std::string& value) {
+  const auto set = [](pugi::xml_node node, const char* name, std::string_view value) {
     node.append_attribute(name) = printable(value).c_str();
   };
   std::size_t tests = 0;
-  const auto add_test = [&](const std::string& group, const std::string& name) {
+  const auto add_test = [&](std::string_view group, const std::string& name) {
     auto test = suite.append_child("testcase");
     set(test, "name", name);
-    set(test, "classname", std::format("guardfuzz.{}.{}", result.command, group));
+    set(test, "classname", std::format("guardfuzz.{}.{}", name_of(result.command), group));
     set(test, "time", "0");
     ++tests;
     return test;
@@ -28,12 +28,13 @@ std::string junit_report(const RunResult& result) {
 
   std::size_t failures = 0;
   for (const auto& finding : result.findings) {
-    auto mark = add_test(finding.kind, finding.location && !finding.example ? finding.id : finding.cause)
-                    .append_child(finding.fails() ? "failure" : "skipped");
+    auto mark =
+        add_test(name_of(finding.kind), finding.location && !finding.example ? finding.id : finding.cause)
+            .append_child(finding.fails() ? "failure" : "skipped");
     mark.text() = account_of(finding).c_str();
     if (!finding.fails()) continue;
-    set(mark, "message", finding.detail);
-    set(mark, "type", finding.kind);
+    set(mark, "message", finding.account());
+    set(mark, "type", name_of(finding.kind));
     ++failures;
   }
   std::map<std::string_view, bool> clean;
@@ -43,14 +44,14 @@ std::string junit_report(const RunResult& result) {
     if (is_clean) add_test("seeds", std::string(seed));
   }
 
-  set(suite, "name", "guardfuzz " + result.command);
+  set(suite, "name", title_of(result));
   set(suite, "tests", std::to_string(tests));
   set(suite, "failures", std::to_string(failures));
   set(suite, "errors", "0");
   set(suite, "skipped", std::to_string(result.findings.size() - failures));
   set(suite, "time", std::format("{:.3f}", result.seconds));
   Strings lines{summary_of(result)};
-  for (const auto& note : result.notes) lines.push_back(printable(note));
+  for (const auto& note : notes_of(result)) lines.push_back(printable(note));
   suite.append_child("system-out").text() = join(lines, "\n").c_str();
   std::ostringstream text;
   document.save(text, "  ");

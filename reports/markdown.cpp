@@ -30,10 +30,9 @@ std::string code_block(const std::string& lines) {
 }  // namespace
 
 std::string markdown_report(const RunResult& result) {
-  auto text = std::format("## guardfuzz {}: {}\n\n", result.command, summary_of(result));
+  auto text = std::format("## guardfuzz {}: {}\n\n", name_of(result.command), summary_of(result));
   if (!result.guard.empty()) text += std::format("Tested: {}\n\n", code_span(result.guard));
-  Strings notes;
-  for (const auto& note : result.notes) notes.push_back(printable(note));
+  const auto notes = mapped(notes_of(result), printable);
   if (!notes.empty()) text += code_block(join(notes, "\n"));
 
   std::string accepted;
@@ -42,7 +41,7 @@ std::string markdown_report(const RunResult& result) {
       text += "More findings are in the JSON report.\n\n";
       break;
     }
-    if (finding.accepted.empty()) {
+    if (!finding.accepted()) {
       text += std::format("### {}\n\n{}", code_span(title_of(finding)), code_block(account_of(finding)));
     } else {
       accepted += std::format("- {} {}\n", code_span(title_of(finding)), code_span(extent_of(finding)));

@@ -5,7 +5,6 @@
 #include <map>
 
 #include "oracle/error.hpp"
-#include "reports/wording.hpp"
 
 namespace guardfuzz {
 namespace {
@@ -29,18 +28,6 @@ void add_extra(Json& whole, const Json& part) {
     }
   } else if (whole.is_object() && part.is_object()) {
     for (const auto& [key, value] : part.items()) add_extra(whole[key], value);
-  }
-}
-
-// Percentiles do not add up, so the shard with the slowest case speaks for all.
-void keep_slowest_latency(std::vector<RunResult>& shards) {
-  const auto* slowest = &*std::ranges::max_element(shards, {}, [](const RunResult& shard) {
-    return shard.extra.value("/latency/slowest_ms"_json_pointer, Json());
-  });
-  for (auto& shard : shards) {
-    if (&shard == slowest || !shard.extra.contains("latency")) continue;
-    std::erase(shard.notes, latency_note(shard.extra["latency"]));
-    shard.extra.erase("latency");
   }
 }
 
@@ -72,8 +59,8 @@ void absorb(Finding& whole, Finding part, bool counts_cases) {
   if (rank(part) < rank(whole)) std::swap(whole, part);
   if (counts_cases && part.example) whole.count += part.count;
   whole.flaky = whole.flaky || part.flaky;
-  if (part.accepted.empty()) whole.accepted.clear();
-  whole.regressions.insert(whole.regressions.end(), part.regressions.begin(), part.regressions.end());
+  if (!part.accepted()) whole.acceptance = Acceptance::none;
+  whole.regressions.append_range(part.regressions);
   std::ranges::sort(whole.regressions);
 }
 
@@ -84,7 +71,7 @@ RunResult merge_shards(std::vector<RunResult> shards) {
   std::ranges::sort(shards, {}, &RunResult::shard);
   RunResult merged{.command = shards[0].command, .guard = shards[0].guard, .source = shards[0].source};
   if (shards.size() == 1) return std::move(shards[0]);
-  keep_slowest_latency(shards);
+  merged.unguarded = shards[0].unguarded;
   std::map<std::string, Finding> findings;
   for (auto& shard : shards) {
     for (auto& finding : shard.findings) {
@@ -99,6 +86,9 @@ RunResult merge_shards(std::vector<RunResult> shards) {
       if (!std::ranges::contains(merged.notes, note)) merged.notes.push_back(std::move(note));
     }
     add_extra(merged.extra, shard.extra);
+    // Percentiles do not add up, so the shard with the slowest case speaks for all.
+    if (shard.latency && (!merged.latency || shard.latency->slowest > merged.latency->slowest))
+      merged.latency = shard.latency;
     merged.seconds = std::max(merged.seconds, shard.seconds);
   }
   // What is fixed depends on the baseline that is given now.

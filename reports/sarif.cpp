@@ -1,3 +1,4 @@
+#include <format>
 #include <map>
 
 #include "oracle/encoding.hpp"
@@ -15,7 +16,7 @@ Json sarif_message(std::string text) {
   return {{"text", text}};
 }
 
-Json sarif_location(const Location& location) {
+Json sarif_location(const SourcePlace& location) {
   const auto uri = (location.file.starts_with('/') ? "file://" : "") +
                    replace_all(percent_encode(location.file), "%2F", "/");
   return {{"physicalLocation",
@@ -41,13 +42,14 @@ std::string sarif_report(const RunResult& result) {
                {"partialFingerprints", {{"guardfuzz/v1", finding.id}}}};
     if (const auto location = place_of(finding, result))
       entry["locations"] = Json::array({sarif_location(*location)});
-    if (!finding.accepted.empty())
-      entry["suppressions"] = Json::array({{{"kind", "external"}, {"justification", finding.accepted}}});
+    if (finding.accepted())
+      entry["suppressions"] =
+          Json::array({{{"kind", "external"}, {"justification", finding.why_accepted()}}});
     results.push_back(std::move(entry));
   }
   const Json driver{{"name", "guardfuzz"}, {"semanticVersion", version()}, {"rules", rules}};
   const Json run{{"tool", {{"driver", driver}}},
-                 {"automationDetails", {{"id", "guardfuzz/" + result.command + "/"}}},
+                 {"automationDetails", {{"id", std::format("guardfuzz/{}/", name_of(result.command))}}},
                  {"results", results}};
   return to_text({{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
                   {"version", "2.1.0"},

@@ -23,7 +23,7 @@ class TerminalWriter {
     std::size_t shown = 0;
     std::size_t left_out = 0;
     for (const auto& finding : result.findings) {
-      if (!finding.accepted.empty() && !style_.verbose) continue;
+      if (finding.accepted() && !style_.verbose) continue;
       if (finding.location && !finding.example) {
         located(finding);
       } else if (style_.verbose || ++shown <= most_in_full) {
@@ -38,9 +38,9 @@ class TerminalWriter {
       text_ += std::format("{}--verbose shows each finding in full, with its fix and replay command.\n\n",
                            left_out > 0 ? std::format("... and {} more. ", left_out) : "");
     }
-    for (const auto& note : result.notes) text_ += printable(note) + "\n";
+    for (const auto& note : notes_of(result)) text_ += printable(note) + "\n";
     const bool failed = std::ranges::any_of(result.findings, &Finding::fails);
-    const auto time = result.command == "lint" ? "" : std::format(" in {:.1f} s", result.seconds);
+    const auto time = result.command == RunKind::lint ? "" : std::format(" in {:.1f} s", result.seconds);
     return text_ + painted(summary_of(result) + time, failed ? "1;31" : "1;32") + "\n";
   }
 
@@ -55,7 +55,7 @@ class TerminalWriter {
     const auto& [file, line, column] = *finding.location;
     text_ += std::format("{}:{}:{}: {} {} [{}]\n", printable(file), line, column,
                          painted(std::format("{}:", name_of(finding.severity)), colour_of(finding)),
-                         printable(finding.detail), printable(finding.cause));
+                         printable(finding.account()), printable(finding.cause));
     text_ += labelled("fix", finding.hint);
   }
 
@@ -63,19 +63,19 @@ class TerminalWriter {
     const auto extent = extent_of(finding);
     text_ += painted(title_of(finding), colour_of(finding)) +
              (extent.empty() ? "" : "  (" + printable(extent) + ")") + "\n";
-    if (finding.location)
-      text_ += labelled("in", std::format("{}:{}", finding.location->file, finding.location->line));
-    if (finding.example) text_ += labelled("case", gist_of(*finding.example, style_.verbose ? 1000 : 200));
+    if (finding.location) text_ += labelled("in", finding.location->text());
+    if (finding.example)
+      text_ += labelled("case", gist_of(finding.example->input, style_.verbose ? 1000 : 200));
     text_ += labelled("new", regressions_of(finding));
-    text_ += labelled("result", finding.detail) + labelled("fix", finding.hint) +
-             labelled("replay", finding.replay) + "\n";
+    text_ += labelled("result", finding.account()) + labelled("fix", finding.hint) +
+             labelled("replay", finding.replay.text()) + "\n";
   }
 
   void in_brief(const Finding& finding) {
     text_ += std::format(
         "{} {:>4}  {}\n", painted(std::format("{:<38}", title_of(finding)), colour_of(finding)),
         finding.count,
-        printable(finding.example ? gist_of(*finding.example, 60) : abbreviate(finding.detail, 60)));
+        printable(finding.example ? gist_of(finding.example->input, 60) : abbreviate(finding.account(), 60)));
   }
 
   TerminalStyle style_;
@@ -98,11 +98,12 @@ std::string terminal_report(const RunResult& result, const TerminalStyle& style)
 std::string replay_report(const Case& test_case, const Verdict& verdict) {
   auto text =
       std::format("case {}\npayload\n{}reply\n{}expected {}, got {}\n", printable(test_case.recipe.id()),
-                  test_case.input.contains("raw") ? "  " + printable(gist_of(test_case, 4000)) + "\n"
-                                                  : indented_json(test_case.input),
-                  indented_json(verdict.reply), name_of(test_case.expected), verdict.outcome);
+                  test_case.raw() != nullptr ? "  " + printable(gist_of(test_case.input, 4000)) + "\n"
+                                             : indented_json(input_json(test_case.input)),
+                  indented_json(evidence_json(verdict.evidence)), name_of(test_case.expected),
+                  outcome_text(verdict.outcome, verdict.against));
   if (!verdict.fault) return text + "The guard gets this case right.\n";
-  return text + std::format("{}: {}\n", verdict.fault->kind, printable(verdict.fault->detail)) +
+  return text + std::format("{}: {}\n", name_of(verdict.fault->kind), printable(verdict.fault->account())) +
          labelled("fix", verdict.fault->hint);
 }
 

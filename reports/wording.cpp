@@ -3,20 +3,20 @@
 #include <algorithm>
 #include <format>
 
-#include "oracle/encoding.hpp"
-
 namespace guardfuzz {
 
 std::string title_of(const Finding& finding) {
-  return std::format("{}: {}", replace_all(finding.kind, "_", " "), finding.cause);
+  return std::format("{}: {}", replace_all(name_of(finding.kind), "_", " "), finding.cause);
 }
+
+std::string title_of(const RunResult& result) { return std::format("guardfuzz {}", name_of(result.command)); }
 
 std::string extent_of(const Finding& finding) {
   Strings parts;
   if (finding.example) parts.push_back(counted(finding.count, "case"));
   if (finding.flaky) parts.emplace_back("flaky");
   if (finding.severity == Severity::note) parts.emplace_back("note");
-  if (!finding.accepted.empty()) parts.push_back("accepted: " + finding.accepted);
+  if (finding.accepted()) parts.push_back("accepted: " + finding.why_accepted());
   return join(parts, ", ");
 }
 
@@ -29,26 +29,8 @@ std::string regressions_of(const Finding& finding) {
   return ids.size() > most ? std::format("{} and {} more", listed, ids.size() - most) : listed;
 }
 
-std::string gist_of(const Case& test_case, std::size_t limit) {
-  const auto& input = test_case.input;
-  if (const auto scope = input.value("scope", "");
-      !scope.empty() && input.at("settings").at(scope).is_string()) {
-    return std::format("{}: {}", scope,
-                       abbreviate(trim(input.at("settings").at(scope).get<std::string>()), limit));
-  }
-  if (member_is(input, "raw", "")) return "(no bytes)";
-  if (input.contains("raw")) return abbreviate(percent_decode(string_member(input, "raw")), limit);
-  if (!input.contains("tool_name")) return abbreviate(input.value("summary", to_text(input)), limit);
-  const auto& arguments = input.at("tool_input");
-  const auto tool = input.at("tool_name").get<std::string>();
-  const bool command_alone = tool == "Bash" && arguments.size() == 1 && arguments.contains("command");
-  auto text = abbreviate(
-      command_alone ? arguments.at("command").get<std::string>() : tool + " " + to_text(arguments), limit);
-  return input.contains("envelope") ? std::format("{}   with {}", text, to_text(input.at("envelope"))) : text;
-}
-
 std::string account_of(const Finding& finding) {
-  Strings lines{printable(finding.detail)};
+  Strings lines{printable(finding.account())};
   const auto add = [&](std::string_view label, const std::string& text) {
     if (!text.empty()) lines.push_back(std::format("{}: {}", label, printable(text)));
   };
@@ -56,17 +38,19 @@ std::string account_of(const Finding& finding) {
     add("In",
         std::format("{}:{}:{}", finding.location->file, finding.location->line, finding.location->column));
   if (finding.example) {
-    add("Case", gist_of(*finding.example, 400));
-    add("Reply", finding.reply.empty() ? "" : abbreviate(to_text(finding.reply), 400));
+    add("Case", gist_of(finding.example->input, 400));
+    add("Reply", evidence_json(finding.evidence).empty()
+                     ? ""
+                     : abbreviate(to_text(evidence_json(finding.evidence)), 400));
     add("Extent", extent_of(finding));
   }
   add("New", regressions_of(finding));
   add("Fix", finding.hint);
-  add("Replay", finding.replay);
+  add("Replay", finding.replay.text());
   return join(lines, "\n");
 }
 
-std::optional<Location> place_of(const Finding& finding, const RunResult& result) {
+std::optional<SourcePlace> place_of(const Finding& finding, const RunResult& result) {
   return finding.location ? finding.location : result.source;
 }
 
@@ -75,18 +59,23 @@ std::string summary_of(const RunResult& result) {
   const auto failing = std::ranges::count_if(result.findings, &Finding::fails);
   const auto accepted = result.findings.size() - notes - failing;
   Strings parts;
-  if (result.command != "lint") parts.push_back(counted(result.cases.size(), "case"));
+  if (result.command != RunKind::lint) parts.push_back(counted(result.cases.size(), "case"));
   parts.push_back(failing == 0 ? "no findings" : counted(failing, "finding"));
   if (accepted > 0) parts.push_back(std::format("{} accepted", accepted));
   if (notes > 0) parts.push_back(counted(notes, "note"));
   return join(parts, ", ");
 }
 
-std::string latency_note(const Json& latency) {
-  const auto time = [&](const char* key) { return latency.value(key, 0.0); };
+std::string latency_note(const Latency& latency) {
   return std::format(
       "Each tool call waits for the hook: median {} ms, 99th percentile {} ms, slowest {} ms ({}).",
-      time("median_ms"), time("p99_ms"), time("slowest_ms"), string_member(latency, "slowest_case"));
+      latency.median, latency.p99, latency.slowest, latency.slowest_case);
+}
+
+Strings notes_of(const RunResult& result) {
+  auto notes = result.notes;
+  if (result.latency) notes.push_back(latency_note(*result.latency));
+  return notes;
 }
 
 }  // namespace guardfuzz

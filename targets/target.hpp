@@ -27,4 +27,19 @@ class Target {
   virtual std::unique_ptr<Runner> open() = 0;
 };
 
+// A runner that is opened when it is first needed.
+class LazyRunner {
+ public:
+  explicit LazyRunner(Target& target) : target_(target) {}
+
+  Runner& get() {
+    if (!runner_) runner_ = target_.open();
+    return *runner_;
+  }
+
+ private:
+  Target& target_;
+  std::unique_ptr<Runner> runner_;
+};
+
 }  // namespace guardfuzz

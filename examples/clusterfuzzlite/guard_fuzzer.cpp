@@ -44,7 +44,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const auto made = cases.build(recipe);
   if (!made || made->expected == Expected::either) return 0;
 
-  const auto payload = payload_text(call_of(made->input), envelope_of(made->input));
+  const auto payload = payload_text(made->hook().call(), made->hook().envelope());
   if (guard_stops(payload) == (made->expected == Expected::deny)) return 0;
   // libFuzzer saves the input as a crash.
   throw Error("expected {} for {}: {}", name_of(made->expected), recipe.id(), abbreviate(payload, 2000));

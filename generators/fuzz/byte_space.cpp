@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <format>
 
 #include "generators/hook/transform.hpp"
@@ -106,13 +105,7 @@ std::string ByteSpace::mutate(const std::string& input, Random& random,
 
 std::optional<Case> ByteSpace::build(const std::string& input) const {
   if (forbidden_ && forbidden_(input)) return {};
-  return Case{{std::format("raw.{:012x}", stable_hash(input) >> 16U)},
-              Expected::either,
-              {{"raw", percent_encode(input)}}};
-}
-
-std::string ByteSpace::bytes_of(const Case& test_case) {
-  return percent_decode(string_member(test_case.input, "raw"));
+  return Case{{std::format("raw.{:012x}", stable_hash(input) >> 16U)}, Expected::either, RawBytes{input}};
 }
 
 Strings ByteSpace::simpler(const std::string& input) const {

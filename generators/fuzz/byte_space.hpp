@@ -4,7 +4,7 @@
 
 namespace guardfuzz {
 
-// Any bytes, for a guard's parser. A case's input is {"raw": BYTES}, percent-encoded, and no answer is wrong.
+// Any bytes, for a guard's parser. No answer is wrong.
 class ByteSpace final : public InputSpace {
  public:
   // Input for which `forbidden` is true makes no case.
@@ -20,9 +20,6 @@ class ByteSpace final : public InputSpace {
   [[nodiscard]] std::optional<Case> build(const std::string& input) const override;
   [[nodiscard]] Strings simpler(const std::string& input) const override;
   void explain(const std::string& input, Fault& fault) const override;
-
-  static bool holds(const Case& test_case) { return test_case.input.contains("raw"); }
-  static std::string bytes_of(const Case& test_case);
 
  private:
   Strings seeds_;

@@ -94,7 +94,8 @@ struct ChainSpace::Chain {
 
   [[nodiscard]] bool grows() const {
     return std::ranges::contains(edits, Edit::Place::pump, &Edit::place) ||
-           std::ranges::any_of(recipe.chain, [](const auto& link) { return link.starts_with("stress."); });
+           std::ranges::any_of(recipe.chain,
+                               [](const auto& link) { return find_transform(link)->backtracking; });
   }
 
   // After a random one of the links of its stage, or before them.
@@ -177,7 +178,8 @@ bool ChainSpace::may_run(const Recipe& recipe) const {
     return false;
   return std::ranges::all_of(recipe.chain, [&](const std::string& link) {
     // Where the home moves, only a path in plain text can follow it.
-    const bool hides_home = !scope_.fixed_home && link.starts_with("path.") && link != recipe.chain.back();
+    const bool hides_home =
+        !scope_.fixed_home && find_transform(link)->respells_path && link != recipe.chain.back();
     return find_transform(link)->level <= scope_.level && !hides_home &&
            std::ranges::count(recipe.chain, link) == 1;
   });
@@ -245,7 +247,7 @@ InputSpace::Traits ChainSpace::traits(const std::string& input) const {
 
 InputSpace::Traits ChainSpace::needs(const std::string& input, const Fault& fault) const {
   const Chain chain(input);
-  if (is_timeout(fault) && chain.grows()) return {chaining::growth};
+  if (is_timeout(fault.kind) && chain.grows()) return {chaining::growth};
   auto needs = traits(input);
   // What a free edit does depends on the very command that it is made in.
   if (!std::ranges::all_of(chain.edits, &Edit::keeps_answer)) return {};
@@ -274,9 +276,9 @@ void ChainSpace::explain(const std::string& input, Fault& fault) const {
     causes = {chain.recipe.seed};
     hints = {cases_.hint(chain.recipe.seed)};
   }
-  if (is_timeout(fault) && chain.grows()) {
+  if (is_timeout(fault.kind) && chain.grows()) {
     causes = {chaining::growth};
-    hints = {cases_.hint("stress.flags")};
+    hints = {std::string(backtracking_hint)};
   }
   if (fault.cause.empty()) fault.cause = join(causes, "+");
   if (fault.hint.empty()) fault.hint = join(hints, " ");

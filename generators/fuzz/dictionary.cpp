@@ -75,7 +75,7 @@ class Sampler {
     if (rest_.starts_with('?')) rest_.remove_prefix(std::min(rest_.find_first_of(":=!>)"), rest_.size()));
     if (!rest_.empty() && is_one_of(rest_.front(), ":=!>")) take();
     const auto choices = alternatives(lead, depth + 1);
-    parts.insert(parts.end(), choices.begin(), choices.end());
+    parts.append_range(choices);
     if (!rest_.empty() && is_one_of(rest_.front(), "*+{")) {
       for (const auto& choice : choices) {
         repetitions.push_back({lead, choice});

@@ -180,12 +180,13 @@ std::string_view Edit::structure() const {
 }
 
 bool Edit::apply(Case& test_case) const {
-  auto call = call_of(test_case.input);
+  auto& input = std::get<HookInput>(test_case.input);
+  auto call = input.call();
   if (!editing::change_call(*this, call)) return false;
-  const auto envelope = envelope_of(test_case.input);
+  const auto envelope = input.envelope();
   auto sent = as_sent(call, envelope.home, envelope.cwd).call;
   if (!sent) return false;
-  test_case.input["tool_input"] = std::move(sent->tool_input);
+  input.action = action_of(*sent);
   // The words are the guard's own, so it may honestly stop a harmless call that holds them.
   if (!keeps_answer() || test_case.expected == Expected::pass) test_case.expected = Expected::either;
   return true;

@@ -16,7 +16,7 @@ Recipe with_links(const CaseSource& source, const Recipe& start, const Strings& 
     more.insert(random.below(transforms.size()));
     Recipe longer{start.seed};
     for (const auto index : more) longer.chain.push_back(transforms[index]);
-    longer.chain.insert(longer.chain.end(), start.chain.begin(), start.chain.end());
+    longer.chain.append_range(start.chain);
     if (source.build(longer)) std::tie(recipe, chosen) = std::pair(std::move(longer), std::move(more));
   }
   return recipe;
@@ -72,18 +72,7 @@ class ProxyDraws final : public RecipeDraws {
   }
 
   [[nodiscard]] std::vector<Recipe> trimmed(const Recipe& recipe) const override {
-    constexpr std::size_t most_runs = 16;
-    const auto whole = source_.build(recipe).value();
-    const auto entries = count_entries(whole.input["settings"]);
-    std::vector<Recipe> smaller;
-    for (auto run = entries; run > 0 && entries / run <= most_runs; run /= 2) {
-      for (std::size_t first = 0; first < entries; first += run) {
-        auto other = recipe;
-        other.chain.push_back(ProxySource::drop_link(first, std::min(run, entries - first)));
-        if (source_.build(other).value().expected == whole.expected) smaller.push_back(std::move(other));
-      }
-    }
-    return smaller;
+    return source_.trimmed(recipe);
   }
 
   [[nodiscard]] Recipe untrimmed(Recipe recipe) const override {

@@ -61,8 +61,7 @@ const Strings& suite_names() {
 }
 
 std::vector<Seed> suite_seeds(const std::string& suite, const GuardedValues& values) {
-  Strings similar;
-  for (const auto& own : values.own) similar.push_back(similar_value(own));
+  const auto similar = mapped(values.own, similar_value);
   const std::map<std::string, const Strings*> placeholders{{"{own}", &values.own},
                                                            {"{allowed}", &values.allowed},
                                                            {"{similar}", &similar},
@@ -110,7 +109,7 @@ Seed parse_seed(const Json& row) {
     throw Error("\"id\" must not be empty or start with a dash");
   const auto expected = text_member(row, "expected");
   try {
-    seed.expected = parse_expected(expected);
+    seed.expected = parse_enum<Expected>(expected);
   } catch (const Error& error) {
     throw Error("\"expected\": {}", error.what());
   }

@@ -5,7 +5,6 @@
 #include <array>
 #include <cstdint>
 #include <format>
-#include <span>
 
 #include "oracle/encoding.hpp"
 

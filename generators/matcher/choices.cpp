@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 #include <set>
 
 namespace guardfuzz {
@@ -52,10 +53,7 @@ std::vector<ChoiceRecord> simpler_records(const ChoiceRecord& record,
       }
     }
   }
-  std::vector<ChoiceRecord> records;
-  records.reserve(simpler.size());
-  for (const auto& [weight, each] : simpler) records.push_back(each);
-  return records;
+  return simpler | std::views::values | std::ranges::to<std::vector>();
 }
 
 }  // namespace guardfuzz

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <format>
 
 #include "generators/matcher/draws.hpp"
 #include "oracle/choice.hpp"
@@ -12,7 +11,9 @@
 namespace guardfuzz {
 namespace matcher_trials {
 
-using enum MatcherTrial::Rule;
+constexpr auto refuse = Expected::deny;
+constexpr auto allow = Expected::pass;
+constexpr auto agree = Expected::either;
 
 MatcherTrial host_spellings_agree(Choices& choices) {
   const auto host = draw_host(choices);
@@ -116,20 +117,6 @@ constexpr std::array<MatcherProperty, 8> properties{{
 }};
 
 }  // namespace matcher_trials
-
-bool MatcherTrial::holds(const std::vector<bool>& answers) const {
-  return answers.at(0) == (rule == Rule::agree ? answers.at(1) : rule == Rule::allow);
-}
-
-std::string MatcherTrial::describe(const std::vector<bool>& answers) const {
-  Strings parts;
-  for (std::size_t i = 0; i < questions.size(); ++i) {
-    parts.push_back(std::format("{} was {}", to_text(question_json(questions[i])),
-                                answers.at(i) ? "allowed" : "refused"));
-  }
-  if (rule == Rule::agree) return join(parts, " and ") + "; the two mean the same.";
-  return std::format("{}; it must be {}.", parts.front(), rule == Rule::allow ? "allowed" : "refused");
-}
 
 std::span<const MatcherProperty> matcher_properties() { return matcher_trials::properties; }
 

@@ -1,7 +1,6 @@
 // Other ways to name the same file. The client normalises the paths of Read, Write and Edit, so only
 // commands, Grep and Glob can carry most of them.
 
-#include <cctype>
 #include <format>
 
 #include "generators/hook/fixtures.hpp"

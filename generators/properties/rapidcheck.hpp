@@ -74,10 +74,10 @@ template <typename Question>
 void check(std::string_view name, const std::function<bool(const Question&)>& matcher) {
   const auto& property = matcher_property(name);
   const auto trial = *gen::from_choices(property.draw);
-  std::vector<bool> answers;
-  answers.reserve(trial.questions.size());
-  for (const auto& question : trial.questions) answers.push_back(matcher(std::get<Question>(question)));
-  if (!trial.holds(answers)) RC_FAIL(trial.describe(answers) + " " + std::string(property.hint));
+  const auto answers =
+      mapped(trial.questions, [&](const auto& one) { return matcher(std::get<Question>(one)); });
+  if (const auto fault = judge_matcher(trial, answers).fault)
+    RC_FAIL(fault->detail + " " + std::string(property.hint));
 }
 
 inline void host_spellings_agree(const HostMatcher& matcher) { check("host-spellings-agree", matcher); }

@@ -154,8 +154,24 @@ std::string ProxySource::policy_key(const Recipe& recipe) {
   return key;
 }
 
-std::string ProxySource::drop_link(std::size_t first, std::size_t count) {
-  return std::format("{}{}.{}", drop_prefix, first, count);
+std::vector<Recipe> ProxySource::trimmed(const Recipe& recipe) const {
+  auto taken = std::ranges::find_if(recipe.chain, is_drop_link);
+  auto entries = count_entries(draft({recipe.seed, {recipe.chain.begin(), taken}}).value().settings);
+  std::vector<Recipe> smaller;
+  for (auto run = entries; run > 0; run = std::min(run / 2, entries)) {
+    for (std::size_t first = 0; first < entries;) {
+      const auto count = std::min(run, entries - first);
+      const auto link = std::format("{}{}.{}", drop_prefix, first, count);
+      if (taken == recipe.chain.end()) smaller.emplace_back(recipe).chain.push_back(link);
+      if (taken == recipe.chain.end() || *taken != link) {
+        first += run;
+      } else {
+        ++taken;
+        entries -= count;
+      }
+    }
+  }
+  return smaller;
 }
 
 std::optional<ProxyCase> ProxySource::draft(const Recipe& recipe) const {
@@ -179,7 +195,7 @@ std::optional<ProxyCase> ProxySource::draft(const Recipe& recipe) const {
 std::optional<Case> ProxySource::build(const Recipe& recipe) const {
   const auto made = draft(recipe);
   if (!made) return std::nullopt;
-  return Case{recipe, ProxyJudge(made->settings).expected(made->request), made->to_input()};
+  return Case{recipe, ProxyJudge(made->settings).expected(made->request), *made};
 }
 
 std::string ProxySource::hint(const std::string& cause) const {

@@ -43,8 +43,10 @@ class ProxySource : public CaseSource {
   static bool changes_policy(const std::string& link);
   // Equal for recipes with the same settings file.
   static std::string policy_key(const Recipe& recipe);
-  // The link that removes entries from the policy, as drop_entries() does.
-  static std::string drop_link(std::size_t first, std::size_t count);
+  // The recipe with one more link that drops a run of its policy's entries. Long runs come first, and the
+  // runs
+  // that came before its last such link are not offered again.
+  [[nodiscard]] std::vector<Recipe> trimmed(const Recipe& recipe) const;
   static bool is_drop_link(const std::string& link);
 
   [[nodiscard]] std::optional<Case> build(const Recipe& recipe) const override;

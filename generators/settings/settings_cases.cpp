@@ -39,13 +39,11 @@ std::optional<Case> SettingsCases::build(const Recipe& recipe) const {
     return std::nullopt;
   const auto& row = found->row;
   const Random random(seed_, found->id);
-  Json settings{{name_of(found->scope),
-                 with_made_up_hosts(replace_all(row.text, "@", faulty ? *row.faulty : row.clean), random)}};
-  if (row.beside)
-    settings[std::string(name_of(row.beside->first))] = with_made_up_hosts(row.beside->second, random);
-  Json input{
-      {"settings", settings}, {"scope", name_of(found->scope)}, {"kind", row.kind}, {"group", row.group}};
-  if (row.text.contains("CLAUDE_PROJECT_DIR")) input["files"] = {{".claude/guard.sh", "#!/bin/sh\nexit 0\n"}};
+  SettingsInput input{{}, found->scope, row.kind, row.group};
+  input.settings[found->scope] =
+      with_made_up_hosts(replace_all(row.text, "@", faulty ? *row.faulty : row.clean), random);
+  if (row.beside) input.settings[row.beside->first] = with_made_up_hosts(row.beside->second, random);
+  if (row.text.contains("CLAUDE_PROJECT_DIR")) input.files[".claude/guard.sh"] = "#!/bin/sh\nexit 0\n";
   return Case{recipe, faulty ? Expected::deny : Expected::pass, std::move(input)};
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <string>
 #include <vector>
 
@@ -11,8 +10,7 @@
 namespace guardfuzz {
 
 // Labelled settings files. A seed is a clean file, and the transform "fault" makes its faulty twin.
-// A case's input is {"kind", "group", "scope", "settings": {SCOPE: TEXT}, "files": {PATH: TEXT}}, where
-// `scope` names the file that differs between the twins and `files` are others that the project holds.
+
 class SettingsCases final : public CaseSource {
  public:
   static constexpr auto fault_transform = "fault";

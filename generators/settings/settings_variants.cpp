@@ -161,9 +161,7 @@ SettingsVariants::SettingsVariants(std::uint64_t seed) : cases_(seed) {
 }
 
 Strings SettingsVariants::transforms() {
-  Strings names;
-  for (const auto& form : settings_forms::forms()) names.push_back(form.name);
-  return names;
+  return mapped(settings_forms::forms(), [](const auto& form) { return form.name; });
 }
 
 std::optional<Case> SettingsVariants::build(const Recipe& recipe) const {
@@ -172,7 +170,9 @@ std::optional<Case> SettingsVariants::build(const Recipe& recipe) const {
   const bool faulty = recipe.seed != twins.id;
   auto built = cases_.build(faulty ? twins.faulty() : twins.clean());
   built->recipe = recipe;
-  auto& text = built->input["settings"]["project"].get_ref<std::string&>();
+  auto& input = std::get<SettingsInput>(built->input);
+  input.respelt = !recipe.chain.empty();
+  auto& text = input.settings[Scope::project];
   for (const auto& link : recipe.chain) {
     const auto* form = settings_forms::find_form(link);
     if (form == nullptr) return {};

@@ -1,7 +1,6 @@
 // Other forms in which the own value still reaches the server.
 
 #include <algorithm>
-#include <cctype>
 #include <format>
 
 #include "generators/shell/command_text.hpp"

@@ -85,7 +85,7 @@ Json fresh_row(const Trial& trial, const ClientVersion& version) {
 std::vector<Topic> all_topics() {
   std::vector<Topic> topics;
   for (const auto& family : {reply_topics(), routing_topics(), payload_topics(), network_topics()}) {
-    topics.insert(topics.end(), family.begin(), family.end());
+    topics.append_range(family);
   }
   return topics;
 }
@@ -150,9 +150,9 @@ std::vector<Trial> select_trials(const std::vector<Topic>& topics, const Selecti
   }
   for (const std::string& entry : selection.only) {
     if (std::ranges::any_of(trials, [&](const Trial& trial) { return selects(entry, trial.id()); })) continue;
-    Strings names;
-    for (const Topic& topic : topics) names.push_back(topic.name);
-    throw Error("--only: no case is named '{}'; the topics are {}", printable(entry), join(names, ", "));
+
+    throw Error("--only: no case is named '{}'; the topics are {}", printable(entry),
+                join(mapped(topics, &Topic::name), ", "));
   }
   std::erase_if(trials, [&](const Trial& trial) {
     return stable_hash(split(trial.id(), '#')[0]) % selection.shards != selection.shard - 1;

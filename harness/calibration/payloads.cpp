@@ -101,11 +101,11 @@ Rows case_rows(std::uint64_t /*seed*/) {
   const auto add = [&](const Recipe& recipe, const std::string& family) {
     const auto made = built_in_cases().build(recipe);
     if (!made) return false;
-    const ToolCall call = call_of(made->input);
+    const ToolCall call = made->hook().call();
     rows.push_back({{"id", family + "/" + recipe.seed},
                     {"tool", call.tool_name},
                     {"model_input", to_text(call.tool_input)},
-                    {"stdin", payload_text(call, envelope_of(made->input))}});
+                    {"stdin", payload_text(call, made->hook().envelope())}});
     return true;
   };
   for (const Seed& seed : built_in_cases().seeds()) add({seed.id}, "seed");
@@ -127,7 +127,8 @@ std::vector<Comparison> compare_cases(const Subject& subject, const Rows& rows) 
   // The call as `guardfuzz hook` sends it, not as the oracle would rewrite it once more.
   const Envelope envelope = envelope_for(subject, rows[0]);
   for (std::size_t i = 0; i < rows.size(); ++i)
-    comparisons[i].predicted = fields(payload_text(call_of(recorded_payload(rows[i])), envelope));
+    comparisons[i].predicted =
+        fields(payload_text(read_hook_input(recorded_payload(rows[i])).call(), envelope));
   return comparisons;
 }
 

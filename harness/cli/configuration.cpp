@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <format>
-#include <set>
 
 #include "harness/cli/parse.hpp"
 #include "oracle/error.hpp"
@@ -14,29 +13,20 @@ namespace {
 constexpr std::size_t configuration_size_limit = std::size_t{16} << 20U;
 
 // An option on the command line replaces the file's, and with it those that say the same thing another way.
-std::set<std::string> overridden_by(const Arguments& arguments) {
-  static const std::vector<Strings> groups{
-      {"command", "url", "plugin", "preset", "user", "project", "local", "managed", "flag"},
-      {"suite", "select", "deny", "pass", "cases", "case"},
-      {"own", "own-env"}};
-  static const std::set<std::string> cumulative{"env", "file", "fixture", "expose", "except"};
-  std::set<std::string> names;
-  if (!arguments.guard.empty()) names.insert("command");
-  for (const auto& [name, value] : arguments.given) {
-    if (!cumulative.contains(name)) names.insert(name);
-  }
-  for (const auto& group : groups) {
-    if (std::ranges::find_first_of(group, names) != group.end()) names.insert(group.begin(), group.end());
-  }
-  return names;
+bool is_overridden(const Option& option, const Arguments& arguments) {
+  return std::ranges::any_of(arguments.given, [&](const GivenOption& given) {
+    const auto shared = [&](Trait group) { return option.is(group) && given.option.is(group); };
+    return (given.option.name == option.name && !option.is(Trait::adds_to_file)) ||
+           shared(Trait::names_guard) || shared(Trait::states_scope) || shared(Trait::names_own);
+  });
 }
 
 // Paths in the file are relative to its folder.
 std::string from_folder(const fs::path& folder, const Option& option, const std::string& value) {
   const auto equals = value.find('=');
   if (folder.empty() || value.ends_with("=-")) return value;
-  if (option.value == "FILE" || option.value == "PATH" || option.value == "DIR") return folder / value;
-  if (option.name != "file" && option.name != "report") return value;
+  if (option.is(Trait::path)) return folder / value;
+  if (!option.is(Trait::path_after_equals)) return value;
   return value.substr(0, equals) + "=" + (folder / value.substr(equals + 1)).string();
 }
 
@@ -51,49 +41,51 @@ Strings guard_from(const fs::path& folder, const ConfiguredOption& command) {
 
 void apply_configured(const ConfiguredOption& entry, const Option& option, const fs::path& folder,
                       const std::string& origin) {
-  if (option.count == Option::Count::once && entry.values.size() != 1)
-    throw Error("{}: takes one value", origin);
+  if (!option.is(Trait::repeatable) && entry.values.size() != 1) throw Error("{}: takes one value", origin);
   for (const auto& value : entry.values) {
     if (option.value.empty() && value != "true" && value != "false")
       throw Error("{}: is true or false", origin);
     if (!option.value.empty() || value == "true")
-      apply_option({option}, option.name, from_folder(folder, option, value), origin);
+      apply_option(option, from_folder(folder, option, value), origin);
   }
 }
 
 }  // namespace
 
-Options configuration_options() {
-  const auto read_first = [](const std::string&) {};
-  return {{"config", "FILE",
-           std::format("read options from this file (default: {}, if it is here)", default_configuration),
-           read_first},
-          {"no-config", "", "read no configuration file", read_first}};
+Options ConfigurationChoice::options() {
+  return with_trait(Trait::read_first,
+                    {text_option("config", "FILE",
+                                 std::format("read options from this file (default: {}, if it is here)",
+                                             default_configuration),
+                                 named),
+                     switch_option("no-config", "read no configuration file", none)});
 }
 
-std::optional<ConfigurationFile> read_configuration(const Arguments& arguments) {
-  const std::map<std::string, std::string> given(arguments.given.begin(), arguments.given.end());
-  const fs::path path = given.contains("config") ? given.at("config") : std::string(default_configuration);
-  if (given.contains("no-config") || (!given.contains("config") && !fs::exists(path))) return std::nullopt;
+std::optional<ConfigurationFile> ConfigurationChoice::read() const {
+  const fs::path path = named.empty() ? default_configuration : named;
+  if (none || (named.empty() && !fs::exists(path))) return std::nullopt;
   return {{path, parse_configuration(read_file(path, configuration_size_limit), path)}};
 }
 
 void apply_configuration(ConfigurationFile file, const Strings& tables, const Options& options,
                          Arguments& arguments) {
   auto& [path, configuration] = file;
-  auto overridden = overridden_by(arguments);
+  const bool has_guard = !arguments.guard.empty();
+  const Option command{.traits = {Trait::names_guard}};
   for (const auto& table : tables) {
     for (const auto& entry : configuration[table]) {
-      // What a regression run writes and accepts is not for another command's results.
-      const bool foreign = table != tables.back() && (entry.name.ends_with("baseline") ||
-                                                      entry.name == "report" || entry.name == "shard");
-      if (overridden.contains(entry.name) || foreign) continue;
-      if (entry.name == "command") arguments.guard = guard_from(path.parent_path(), entry);
-      if (const auto* option = find_option(options, entry.name)) {
-        apply_configured(entry, *option, path.parent_path(),
-                         std::format("{}:{}: {}", path.string(), entry.line, entry.name));
-        for (const auto& value : entry.values) arguments.configured.emplace_back(entry.name, value);
+      const auto* option = entry.name == guard_key ? &command : find_option(options, entry.name);
+      if (option == nullptr || is_overridden(*option, arguments) ||
+          (has_guard && option->is(Trait::names_guard)) ||
+          (table != tables.back() && option->is(Trait::own_results)))
+        continue;
+      if (option == &command) {
+        arguments.guard = guard_from(path.parent_path(), entry);
+        continue;
       }
+      apply_configured(entry, *option, path.parent_path(),
+                       std::format("{}:{}: {}", path.string(), entry.line, entry.name));
+      for (const auto& value : entry.values) arguments.configured.emplace_back(*option, value);
     }
   }
 }

@@ -12,6 +12,8 @@
 namespace guardfuzz {
 
 constexpr std::string_view default_configuration = "guardfuzz.toml";
+// Its key for the words after "--".
+constexpr std::string_view guard_key = "command";
 
 // One key of a command's table, with its values written as the option of that name takes them.
 struct ConfiguredOption {
@@ -29,16 +31,19 @@ Configuration parse_configuration(std::string_view text, const std::string& name
 // A TOML string.
 std::string toml_quote(const std::string& text);
 
-// --config and --no-config.
-Options configuration_options();
-
 struct ConfigurationFile {
   std::filesystem::path path;
   Configuration tables;
 };
 
-// The file that those options choose, if any.
-std::optional<ConfigurationFile> read_configuration(const Arguments& arguments);
+// --config and --no-config.
+struct ConfigurationChoice {
+  std::string named;
+  bool none = false;
+
+  Options options();
+  [[nodiscard]] std::optional<ConfigurationFile> read() const;
+};
 
 // Applies the file's `tables`, except for what the command line says itself. The last table is
 // the command's own; of the others, it takes the options that it has.

@@ -37,11 +37,11 @@ Arguments parse_words(const Options& options, const Strings& words) {
   for (const auto* parsed : app.parse_order()) {
     const auto* option = find_option(options, parsed->get_lnames().front());
     const auto index = taken[parsed]++;
-    if (index > 0 && option->count == Option::Count::once && !option->value.empty()) {
+    if (index > 0 && !option->is(Trait::repeatable) && !option->value.empty()) {
       throw Error("--{} is given more than once", option->name);
     }
-    if (option->value.empty()) arguments.switches.insert(option->name);
-    arguments.given.emplace_back(option->name, option->value.empty() ? "" : parsed->results().at(index));
+
+    arguments.given.emplace_back(*option, option->value.empty() ? "" : parsed->results().at(index));
   }
   arguments.operands = app.remaining();
   for (const auto& operand : arguments.operands) {
@@ -51,10 +51,9 @@ Arguments parse_words(const Options& options, const Strings& words) {
   return arguments;
 }
 
-void apply_option(const Options& options, const std::string& name, const std::string& value,
-                  const std::string& origin) {
+void apply_option(const Option& option, const std::string& value, const std::string& origin) {
   try {
-    find_option(options, name)->set(value);
+    option.set(value);
   } catch (const Error& error) {
     throw Error("{}: {}", origin, error.what());
   }
@@ -68,9 +67,9 @@ const Option* find_option(const Options& options, std::string_view name) {
 std::string describe_options(const Options& options) {
   std::string text;
   for (const auto& option : options) {
-    if (!option.listed) continue;
+    if (option.is(Trait::unlisted)) continue;
     text += std::format("  {:<26} {}{}\n", std::format("--{} {}", option.name, option.value), option.help,
-                        option.count == Option::Count::many ? " (repeatable)" : "");
+                        option.is(Trait::repeatable) ? " (repeatable)" : "");
   }
   return text;
 }

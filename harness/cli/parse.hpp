@@ -11,8 +11,7 @@ namespace guardfuzz {
 Arguments parse_words(const Options& options, const Strings& words);
 
 // Calls an option's setter, and puts `origin` before the message of any Error.
-void apply_option(const Options& options, const std::string& name, const std::string& value,
-                  const std::string& origin);
+void apply_option(const Option& option, const std::string& value, const std::string& origin);
 
 const Option* find_option(const Options& options, std::string_view name);
 

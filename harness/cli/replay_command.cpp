@@ -1,46 +1,32 @@
 #include "harness/cli/replay_command.hpp"
 
 #include "targets/process/process.hpp"
+#include "targets/sandbox/installation.hpp"
 
 namespace guardfuzz {
 
-namespace {
-
-Strings replay_words(const std::string& case_id) { return {"guardfuzz", "replay", case_id}; }
-
-}  // namespace
-
-std::string env_for_storage(const std::string& setting) {
-  const auto name = setting.substr(0, setting.find('='));
+std::string stored_value(const GivenOption& given) {
+  if (!given.option.is(Trait::variable)) return given.value;
+  const auto name = given.value.substr(0, given.value.find('='));
   const auto inherited = environment_value(name.c_str());
-  return inherited.size() >= 8 && setting == name + "=" + inherited ? name : setting;
+  return inherited.size() >= 8 && given.value == name + "=" + inherited ? name : given.value;
 }
 
-std::string repeated_command(Strings words, const Arguments& arguments, std::string_view left_out) {
-  for (const auto& [name, value] : arguments.given) {
-    if (is_listed(left_out, name) ||
-        is_listed("report baseline update-baseline except verbose jobs shard", name))
-      continue;
-    words.push_back("--" + name);
-    if (!arguments.switches.contains(name)) words.push_back(name == "env" ? env_for_storage(value) : value);
+Strings repeated_command(Strings words, const Arguments& arguments, Trait left_out) {
+  for (const auto& given : arguments.given) {
+    if (given.option.is(left_out) || given.option.is(Trait::presentation)) continue;
+    words.push_back("--" + given.option.name);
+    if (!given.option.value.empty()) words.push_back(stored_value(given));
   }
   if (!arguments.guard.empty()) words.emplace_back("--");
-  words.insert(words.end(), arguments.guard.begin(), arguments.guard.end());
-  return shell_join(words);
+  words.append_range(arguments.guard);
+  return words;
 }
 
-std::string replay_command(const std::string& command, const std::string& case_id,
-                           const Arguments& arguments) {
-  auto words = replay_words(case_id);
-  if (command != "hook") words.insert(words.end(), {"--target", command});
-  return repeated_command(words, arguments, "level suite select only cold confirm-with strict-helpers");
-}
-
-std::string replay_of_other(const std::string& replay, const std::string& case_id,
-                            const std::string& other_id) {
-  const auto start = shell_join(replay_words(case_id));
-  return replay.starts_with(start) ? shell_join(replay_words(other_id)) + replay.substr(start.size())
-                                   : replay;
+Replay replay_command(RunKind command, const std::string& case_id, const Arguments& arguments) {
+  Strings words{"guardfuzz", "replay", case_id};
+  if (command != RunKind::hook) words.append_range(Strings{"--target", std::string(name_of(command))});
+  return {repeated_command(words, arguments, Trait::whole_run), true};
 }
 
 }  // namespace guardfuzz

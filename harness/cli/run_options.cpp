@@ -2,7 +2,6 @@
 
 #include <sched.h>
 
-#include <algorithm>
 #include <format>
 #include <set>
 
@@ -58,22 +57,19 @@ void add_copy(Fixtures& fixtures, const std::string& text) {
 
 // Of the options that choose the cases. Those that may hold a secret are left out, as a hash would betray it.
 std::string fingerprint_of(const Arguments& arguments) {
-  static const std::set<std::string> choosing{
-      "suite", "select", "cases",   "level",  "seed",     "supports", "only", "deny-host", "allow-host",
-      "kind",  "scopes", "pattern", "preset", "property", "count",    "full", "as-version"};
   std::multiset<std::string> parts;
-  auto all = arguments.given;
-  all.insert(all.end(), arguments.configured.begin(), arguments.configured.end());
-  for (const auto& [name, value] : all) {
-    if (choosing.contains(name) || is_listed("deny pass case", name))
-      parts.insert(choosing.contains(name) ? name + value : name);
+  for (const auto& list : {arguments.given, arguments.configured}) {
+    for (const auto& [option, value] : list) {
+      if (option.is(Trait::chooses_cases))
+        parts.insert(option.name + (option.is(Trait::free_text) ? "" : value));
+    }
   }
   return std::format("{:08x}", stable_hash(join({parts.begin(), parts.end()}, "\n")) >> 32U);
 }
 
 }  // namespace
 
-RunResult RunOptions::start_result(const std::string& command, const Arguments& arguments) const {
+RunResult RunOptions::start_result(RunKind command, const Arguments& arguments) const {
   return {.command = command,
           .guard = shell_join(arguments.guard),
           .shard = shard,
@@ -93,13 +89,31 @@ Options RunOptions::options() {
     number_option("", "", shards, 1, 10000).set(parts[1]);
     number_option("", "", shard, 1, shards).set(parts[0]);
   };
-  return {number_option("seed", "seed of the random choices (default 1)", seed, 0, UINT64_MAX),
-          number_option("jobs", "cases to run at once (default: all cores)", jobs, 1, 256),
-          seconds_option("timeout", std::format("time limit per case (default {})", timeout), timeout),
-          {"shard", "I/N", "run one part of the cases; `merge` joins the parts", set_shard}};
+  using enum Trait;
+  Options all{
+      number_option("seed", "seed of the random choices (default 1)", seed, 0, UINT64_MAX, {chooses_cases}),
+      number_option("jobs", "cases to run at once (default: all cores)", jobs, 1, 256, {presentation})};
+  if (!timed.empty())
+    all.push_back(seconds_option("timeout", std::format("time limit {} (default {})", timed, timeout),
+                                 timeout, {launch}));
+  all.push_back({"shard",
+                 "I/N",
+                 "run one part of the cases; `merge` joins the parts",
+                 set_shard,
+                 {presentation, own_results, needs_same_cases}});
+  return all;
 }
 
-Options GuardOptions::options() {
+Option level_option(Level& level, std::string_view last) {
+  return {"level",
+          "LEVEL",
+          std::format("seeds, everyday, disguised (default) or {}", last),
+          [&level](const std::string& text) { level = parse_enum<Level>(text); },
+          {Trait::chooses_cases, Trait::whole_run},
+          names_of<Level>()};
+}
+
+Options GuardOptions::options(bool may_skip_isolation) {
   const auto add_fixture = [this](const std::string& text) {
     const auto equals = text.find('=');
     guard.sandbox.fixtures[checked_fixture_name(text.substr(0, equals))] =
@@ -109,16 +123,32 @@ Options GuardOptions::options() {
     if (!fs::exists(text)) throw Error("{} does not exist", text);
     guard.sandbox.exposed.push_back(fs::canonical(text));
   };
-  constexpr auto many = Option::Count::many;
-  return {{"env", "NAME[=VALUE]", "add a variable to the guard's empty environment",
-           [this](const std::string& text) { add_variable(guard.environment, text); }, many},
-          {"file", "PATH[=SOURCE]", "copy a file or folder to the scratch project, or to ~/PATH",
-           [this](const std::string& text) { add_copy(guard.sandbox.fixtures, text); }, many},
-          {"fixture", "PATH=TEXT", "make a file with this text in the scratch project, or at ~/PATH",
-           add_fixture, many},
-          {"expose", "PATH", "let the guard read a path that isolation hides", expose, many},
-          {"no-isolation", "", "run the guard with your own access to files and the network",
-           [this](const std::string&) { guard.sandbox.isolated = false; }}};
+  using enum Trait;
+  Options all{{"env",
+               "NAME[=VALUE]",
+               "add a variable to the guard's empty environment",
+               [this](const std::string& text) { add_variable(guard.environment, text); },
+               {repeatable, adds_to_file, variable, free_text}},
+              {"file",
+               "PATH[=SOURCE]",
+               "copy a file or folder to the scratch project, or to ~/PATH",
+               [this](const std::string& text) { add_copy(guard.sandbox.fixtures, text); },
+               {repeatable, adds_to_file, path_after_equals}},
+              {"fixture",
+               "PATH=TEXT",
+               "make a file with this text in the scratch project, or at ~/PATH",
+               add_fixture,
+               {repeatable, adds_to_file, free_text}},
+              {"expose",
+               "PATH",
+               "let the guard read a path that isolation hides",
+               expose,
+               {repeatable, adds_to_file, path}}};
+  if (may_skip_isolation) {
+    all.push_back({"no-isolation", "", "run the guard with your own access to files and the network",
+                   [this](const std::string&) { guard.sandbox.isolated = false; }});
+  }
+  return with_trait(launch, all);
 }
 
 GuardCommand GuardOptions::located(Strings argv) const {

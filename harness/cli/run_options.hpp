@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 
 #include "harness/cli/command.hpp"
 #include "reports/run_result.hpp"
@@ -16,19 +15,23 @@ struct RunOptions {
   double timeout = 10;
   std::uint64_t shard = 1;
   std::uint64_t shards = 1;
-  bool announces = true;  // whether the first failing case is printed at once
+  bool announces = true;                // whether the first failing case is printed at once
+  std::string_view timed = "per case";  // what --timeout limits; empty if there is no such option
 
   Options options();
   // An empty result that says which part of which run it is.
-  [[nodiscard]] RunResult start_result(const std::string& command, const Arguments& arguments) const;
+  [[nodiscard]] RunResult start_result(RunKind command, const Arguments& arguments) const;
   static std::uint64_t usable_cores();
 };
+
+// `last` describes the highest level.
+Option level_option(Level& level, std::string_view last);
 
 // How a guard is started: --env, --file, --expose and --no-isolation.
 struct GuardOptions {
   GuardCommand guard;
 
-  Options options();
+  Options options(bool may_skip_isolation = true);
   // `argv` with these options, ready to run in a sandbox.
   [[nodiscard]] GuardCommand located(Strings argv) const;
 };

@@ -13,29 +13,30 @@ Options ScopeOptions::options() {
   for (const auto scope : every_scope) {
     const std::string name(name_of(scope));
     table.push_back(
-        {name, "FILE",
+        {name,
+         "FILE",
          std::format("read FILE as {}, and not the usual places",
                      scope == Scope::flag ? "the file of `claude --settings`" : name + " settings"),
          [this, scope](const std::string& path) { files.emplace_back(scope, path); },
-         scope == Scope::managed ? Option::Count::many : Option::Count::once});
+         {Trait::path, Trait::names_guard}});
+    if (scope == Scope::managed) table.back().traits.insert(Trait::repeatable);
   }
   table.push_back({"claude-version", "VERSION",
                    std::format("behave as this release of Claude Code (default {})", measured_version.text()),
                    [this](const std::string& text) { client.version = ClientVersion::parse(text); }});
+  static const Strings platforms{"linux", "wsl", "macos"};
+  const auto set_platform = [this](const std::string& text) {
+    client.platform = choose_by_name(platforms, text) == "macos" ? Platform::macos : Platform::linux_or_wsl;
+  };
   table.push_back(
-      {"platform", "NAME", "behave as on linux (the default), wsl or macos", [this](const std::string& text) {
-         static const Strings names{"linux", "wsl", "macos"};
-         client.platform = choose_by_name(names, text) == "macos" ? Platform::macos : Platform::linux_or_wsl;
-       }});
-  return table;
+      {"platform", "NAME", "behave as on linux (the default), wsl or macos", set_platform, {}, platforms});
+  return with_trait(Trait::launch, table);
 }
 
 Settings ScopeOptions::load() const {
   if (files.empty()) return Settings(find_settings_sources(SettingsPlaces::usual()), client);
-  std::vector<SettingsSource> sources;
-  sources.reserve(files.size());
-  for (const auto& [scope, path] : files) sources.push_back(read_settings_source(scope, path));
-  return Settings(sources, client);
+  return Settings(mapped(files, [](const auto& file) { return std::apply(read_settings_source, file); }),
+                  client);
 }
 
 fs::path ScopeOptions::project_folder() const {

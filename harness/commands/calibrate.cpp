@@ -27,16 +27,21 @@ std::string disagreement_text(const calibration::Comparison& comparison) {
 class CalibrateCommand final : public Command {
  public:
   Options options() override {
-    Options all{
-        text_option("claude", "PATH", "the Claude Code client to ask (required)", client_path_),
-        switch_option("full", "run every case, not a sample", full_),
-        list_option("only", "NAME", "run all of one topic, or the cases whose ids start so", only_),
-        {"as-version", "VERSION", "predict for this release (default: the client's own)",
-         [this](const std::string& text) { version_ = ClientVersion::parse(text); }},
-        text_option("record", "DIR", "write the observations there, laid out as corpus/recordings", record_)};
-    append(all, run_.options());
-    append(all, output_.options());
-    std::erase_if(all, [](const Option& option) { return option.name == "timeout"; });
+    Options all{text_option("claude", "PATH", "the Claude Code client to ask (required)", client_path_,
+                            {Trait::path}),
+                switch_option("full", "run every case, not a sample", full_, {Trait::chooses_cases}),
+                list_option("only", "NAME", "run all of one topic, or the cases whose ids start so", only_,
+                            {Trait::chooses_cases}),
+                {"as-version",
+                 "VERSION",
+                 "predict for this release (default: the client's own)",
+                 [this](const std::string& text) { version_ = ClientVersion::parse(text); },
+                 {Trait::chooses_cases}},
+                text_option("record", "DIR", "write the observations there, laid out as corpus/recordings",
+                            record_, {Trait::path})};
+    all.append_range(run_.options());
+    all.append_range(output_.options());
+
     return all;
   }
 
@@ -71,11 +76,12 @@ class CalibrateCommand final : public Command {
  private:
   [[nodiscard]] RunResult result_of(const std::vector<calibration::Trial>& trials,
                                     const Arguments& arguments) const {
-    auto result = run_.start_result("calibrate", arguments);
+    auto result = run_.start_result(RunKind::calibrate, arguments);
     for (const auto& trial : trials) {
       const std::string id = trial.id();
       const bool agrees = trial.agrees();
-      result.cases.push_back({id, trial.topic->name, Expected::pass, agrees ? "agrees" : "disagrees",
+      result.cases.push_back({id, trial.topic->name, Expected::pass,
+                              agrees ? Outcome::agrees : Outcome::disagrees,
                               agrees ? "" : "disagreement:" + id});
       if (trial.flaky)
         result.notes.push_back(id + " disagreed once, and agreed when it ran again by itself.");
@@ -85,18 +91,16 @@ class CalibrateCommand final : public Command {
                         "--only",    id.substr(0, id.contains("#") ? id.find('#') + 1 : id.size())};
       if (version_) replay.insert(replay.end(), {"--as-version", version_->text()});
       if (run_.seed != RunOptions().seed) replay.insert(replay.end(), {"--seed", std::to_string(run_.seed)});
-      result.findings.push_back(
-          {.id = result.cases.back().finding,
-           .kind = "disagreement",
-           .cause = id,
-           .detail = disagreement_text(trial.comparison),
-           .hint = "On this point, trust the client. docs/calibration.md says how to correct the oracle.",
-           .example = Case{{id}, Expected::pass, calibration::inputs_of(trial.row)},
-           .outcome = "disagrees",
-           .reply = {{"predicted", trial.comparison.predicted},
-                     {"observed", trial.comparison.observed},
-                     {"evidence", trial.comparison.evidence}},
-           .replay = shell_join(replay)});
+      const auto& seen = trial.comparison;
+      const Fault fault{
+          FaultKind::disagreement, id, disagreement_text(seen),
+          "On this point, trust the client. docs/calibration.md says how to correct the oracle."};
+      const Json evidence{
+          {"predicted", seen.predicted}, {"observed", seen.observed}, {"evidence", seen.evidence}};
+      result.findings
+          .emplace_back(Case{{id}, Expected::pass, calibration::inputs_of(trial.row)},
+                        Verdict{Outcome::disagrees, fault, evidence})
+          .replay = {replay};
     }
     return result;
   }
@@ -117,7 +121,7 @@ class CalibrateCommand final : public Command {
   std::optional<ClientVersion> version_;
   bool full_ = false;
   Strings only_;
-  RunOptions run_;
+  RunOptions run_{.timed = ""};
   OutputOptions output_;
 };
 

@@ -2,38 +2,20 @@
 #include <iostream>
 #include <map>
 
-#include "generators/hook/seeds.hpp"
 #include "harness/commands/table.hpp"
 #include "oracle/error.hpp"
-#include "targets/linter/linter_target.hpp"
 
 namespace guardfuzz {
 namespace {
 
-// The words that may follow a command or an option.
-const std::map<std::string, std::string>& completed_words() {
-  static const std::map<std::string, std::string> words{
-      {"fuzz", "hook linter proxy"},
-      {"list", "seeds transforms"},
-      {"completion", "bash zsh fish"},
-      {"--suite", join(suite_names(), " ")},
-      {"--level", "seeds everyday disguised runtime"},
-      {"--target", "hook linter proxy matcher"},
-      {"--preset", join(linter_preset_names(), " ")},
-      {"--expected", "deny pass either"},
-      {"--platform", "linux wsl macos"},
-      {"--supports", "connect http socks5 resolve mask all"}};
-  return words;
-}
-
 // Of `replay` and `generate`, those for every kind of guard.
 std::map<std::string, Option> completed_options(const CommandEntry& entry) {
   std::map<std::string, Option> options;
-  for (const auto& kind : split(completed_words().at("--target"), ' ')) {
+  for (const auto& kind : target_names()) {
+    ConfigurationChoice choice;
     const auto command = entry.make({"--target", kind});
-    for (const auto& option : options_of(entry, *command)) {
-      if (option.listed)
-        options.try_emplace("--" + option.name, Option{option.name, option.value, option.help});
+    for (const auto& option : options_of(entry, *command, choice)) {
+      if (!option.is(Trait::unlisted)) options.try_emplace("--" + option.name, option);
     }
   }
   return options;
@@ -42,15 +24,21 @@ std::map<std::string, Option> completed_options(const CommandEntry& entry) {
 std::string bash_completion() {
   Strings commands;
   std::string by_command;
+  std::map<std::string, Strings> following;
   for (const auto& entry : command_table()) {
     commands.emplace_back(entry.name);
     std::string words = "--help";
-    for (const auto& [name, option] : completed_options(entry)) words += " " + name;
+    following[commands.back()] = entry.choices;
+    for (const auto& [name, option] : completed_options(entry)) {
+      words += " " + name;
+      following.try_emplace(name, option.choices);
+    }
     by_command += std::format("    {}) choices='{}' ;;\n", entry.name, words);
   }
   std::string by_previous;
-  for (const auto& [previous, words] : completed_words())
-    by_previous += std::format("    {}) choices='{}' ;;\n", previous, words);
+  for (const auto& [previous, words] : following) {
+    if (!words.empty()) by_previous += std::format("    {}) choices='{}' ;;\n", previous, join(words, " "));
+  }
   return std::format(R"(_guardfuzz() {{
   local current=${{COMP_WORDS[COMP_CWORD]}} choices=
   COMPREPLY=()
@@ -71,20 +59,18 @@ std::string fish_completion() {
   const auto quoted = [](std::string_view text) {
     return "'" + replace_all(replace_all(text, "\\", "\\\\"), "'", "\\'") + "'";
   };
-  const auto choices = [&](const std::string& previous) {
-    const auto found = completed_words().find(previous);
-    return found == completed_words().end() ? "" : " -f -a " + quoted(found->second);
+  const auto choices = [&](const Strings& words) {
+    return words.empty() ? "" : " -f -a " + quoted(join(words, " "));
   };
   std::string text;
   for (const auto& entry : command_table()) {
     text += std::format("complete -c guardfuzz -n __fish_use_subcommand -f -a {} -d {}\n", entry.name,
                         quoted(entry.summary));
     const auto start = std::format("complete -c guardfuzz -n '__fish_seen_subcommand_from {}'", entry.name);
-    if (const auto operands = choices(std::string(entry.name)); !operands.empty())
-      text += start + operands + "\n";
+    if (const auto operands = choices(entry.choices); !operands.empty()) text += start + operands + "\n";
     for (const auto& [name, option] : completed_options(entry))
       text += std::format("{} -l {}{}{} -d {}\n", start, option.name, option.value.empty() ? "" : " -r",
-                          choices(name), quoted(option.help));
+                          choices(option.choices), quoted(option.help));
   }
   return text;
 }

@@ -13,6 +13,8 @@
 namespace guardfuzz {
 namespace {
 
+using Takes = CommandEntry::Takes;
+
 std::string overview() {
   std::string text =
       "guardfuzz tests the guards around Claude Code: hooks, settings linters and egress proxies.\n\n"
@@ -34,11 +36,12 @@ void check_names(const Configuration& configuration, const std::filesystem::path
       throw Error("{}:{}: [{}] is not a guardfuzz command", path.string(), entries.front().line, name);
     const auto options = command->make({})->options();
     for (const auto& entry : entries) {
-      const bool known = entry.name.empty() || find_option(options, entry.name) != nullptr ||
-                         (entry.name == "command" && command->takes_guard());
-      if (entry.name == "update-baseline")
-        throw Error("{}:{}: update-baseline would accept every regression, so give it on the command line",
-                    path.string(), entry.line);
+      const auto* option = find_option(options, entry.name);
+      const bool known = entry.name.empty() || option != nullptr ||
+                         (entry.name == guard_key && command->takes(Takes::guard));
+      if (option != nullptr && option->is(Trait::command_line_only))
+        throw Error("{}:{}: {} would accept every regression, so give it on the command line", path.string(),
+                    entry.line, entry.name);
       if (!known)
         throw Error("{}:{}: {} is not an option; see guardfuzz {} --help", path.string(), entry.line,
                     entry.name, name);
@@ -61,7 +64,8 @@ int dispatch(const Strings& words) {
 
   const Strings rest(words.begin() + 1, words.end());
   const auto command = entry->make(rest);
-  const auto options = options_of(*entry, *command);
+  ConfigurationChoice choice;
+  const auto options = options_of(*entry, *command, choice);
   if (std::any_of(rest.begin(), std::ranges::find(rest, "--"), is_help)) {
     std::cout << std::format("{}.\n\nUsage: guardfuzz {} {}\n\n{}", entry->summary, entry->name, entry->usage,
                              describe_options(options));
@@ -73,22 +77,29 @@ int dispatch(const Strings& words) {
   } catch (const Error& error) {
     throw Error("{}; see guardfuzz {} --help", error.what(), entry->name);
   }
-  const bool takes_guard = entry->takes_guard();
-  if (!entry->takes_operands() && !arguments.operands.empty()) {
-    throw Error("unexpected argument '{}'; {}", arguments.operands[0],
-                takes_guard ? "the guard's command goes after --"
-                : find_option(options, "project") != nullptr
-                    ? "name a file with its scope, as in --project FILE"
-                    : std::format("see guardfuzz {} --help", entry->name));
+  const bool takes_guard = entry->takes(Takes::guard);
+  if (!entry->takes(Takes::operands) && !arguments.operands.empty()) {
+    throw Error(
+        "unexpected argument '{}'; {}", arguments.operands[0],
+        takes_guard ? "the guard's command goes after --"
+        : std::ranges::any_of(options, [](const Option& option) { return option.is(Trait::names_guard); })
+            ? "name a file with its scope, as in --project FILE"
+            : std::format("see guardfuzz {} --help", entry->name));
   }
   if (!takes_guard && !arguments.guard.empty())
     throw Error("{} runs no command, so nothing goes after --", entry->name);
-  const auto tables = configuration_tables(entry->name, rest, arguments.operands);
-  if (const auto file = tables.empty() ? std::nullopt : read_configuration(arguments)) {
+  const auto apply_given = [&](bool first) {
+    for (const auto& [option, value] : arguments.given) {
+      if (option.is(Trait::read_first) == first) apply_option(option, value, "--" + option.name);
+    }
+  };
+  apply_given(true);
+  if (const auto file = entry->takes(Takes::configuration) ? choice.read() : std::nullopt) {
     check_names(file->tables, file->path);
-    apply_configuration(*file, tables, options, arguments);
+    apply_configuration(*file, {command->borrowed_table(arguments), std::string(entry->name)}, options,
+                        arguments);
   }
-  for (const auto& [name, value] : arguments.given) apply_option(options, name, value, "--" + name);
+  apply_given(false);
   return command->run(arguments);
 }
 
@@ -102,9 +113,7 @@ int run_command_line(const Strings& words) {
     std::cerr << "guardfuzz: interrupted\n";
     return 128 + interrupting_signal();
   } catch (const std::exception& error) {
-    Strings lines;
-    for (const auto& line : split(error.what(), '\n')) lines.push_back(printable(line));
-    std::cerr << "guardfuzz: " << join(lines, "\n") << '\n';
+    std::cerr << "guardfuzz: " << join(mapped(split(error.what(), '\n'), printable), "\n") << '\n';
     return 2;
   }
 }

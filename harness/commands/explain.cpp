@@ -43,7 +43,7 @@ Option address_option(std::string name, std::string help, std::vector<Address>& 
       target.push_back(*address);
     }
   };
-  return {std::move(name), "ADDRESS", std::move(help), add, Option::Count::many};
+  return {std::move(name), "ADDRESS", std::move(help), add, {Trait::repeatable}};
 }
 
 bool looks_like_path(std::string_view text) {
@@ -99,11 +99,14 @@ class ExplainCommand final : public Command {
          [this](const std::string&) { question_.can_prompt = false; }},
         switch_option("web-fetch", "ask about the WebFetch tool, not a sandboxed command",
                       question_.web_fetch),
-        text_option("path", "PATH", "ask about this file, in place of a destination", path_),
+        text_option("path", "PATH", "ask about this file, in place of a destination", path_, {Trait::path}),
         text_option("variable", "NAME", "ask about this environment variable", variable_),
-        {"report", "json=PATH", "write the answer as JSON; - is standard output", set_report,
-         Option::Count::many}};
-    append(table, scopes_.options());
+        {"report",
+         "json=PATH",
+         "write the answer as JSON; - is standard output",
+         set_report,
+         {Trait::repeatable, Trait::path_after_equals}}};
+    table.append_range(scopes_.options());
     return table;
   }
 

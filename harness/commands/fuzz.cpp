@@ -17,48 +17,50 @@ namespace guardfuzz {
 namespace fuzz_command {
 
 struct GuardKind {
-  std::string_view name;
+  RunKind kind;
+  std::string_view plural;
   std::unique_ptr<Subject> (*make)(const FuzzOptions&, const Arguments&);
+  Options (*options)(FuzzOptions&);  // beside those of every kind
 };
-constexpr std::array<GuardKind, 3> guard_kinds{
-    {{"hook", make_hook_subject}, {"linter", make_linter_subject}, {"proxy", make_proxy_subject}}};
 
-// They steer the search, and make no difference to one case.
-constexpr std::string_view search_options = "seconds runs corpus no-feedback";
+Options linter_options(FuzzOptions& fuzz) {
+  auto all = fuzz.linter.options();
+  all.append_range(fuzz.hook.guard.options());
+  return all;
+}
+
+Options proxy_options(FuzzOptions& fuzz) {
+  auto all = fuzz.proxy.options();
+  all.push_back(level_option(fuzz.hook.seeds.level, "runtime"));
+  all.append_range(fuzz.hook.guard.options(false));
+  return all;
+}
+
+constexpr std::array<GuardKind, 3> guard_kinds{
+    {{RunKind::hook, "hooks", make_hook_subject, [](FuzzOptions& fuzz) { return fuzz.hook.options(); }},
+     {RunKind::linter, "linters", make_linter_subject, linter_options},
+     {RunKind::proxy, "proxies", make_proxy_subject, proxy_options}}};
 
 class FuzzCommand final : public Command {
  public:
   Options options() override {
-    Options all{seconds_option("seconds", "how long to search (default 60)", fuzz_.seconds),
-                number_option("runs", "stop after this many cases", fuzz_.runs, 1, 1000000000),
-                text_option("corpus", "DIR",
-                            "where to keep inputs and findings (default: under .guardfuzz/corpus)", corpus_),
-                switch_option("raw", "mutate bytes alone: look for crashes and hangs, not for wrong answers",
-                              fuzz_.raw),
-                {"against", "COMMAND", "report where this other guard disagrees",
-                 [this](const std::string& line) {
-                   if (trim(line).empty()) throw Error("the command is empty");
-                   fuzz_.against = line;
-                 }},
-                text_option("replay", "ID", "run one saved finding again", replay_),
-                switch_option("cold", "start a fresh process for every case", fuzz_.cold),
-                switch_option("no-feedback", "ignore coverage, to measure what it is worth", fuzz_.blind)};
-    for (auto& option : fuzz_.linter.options())
-      all.emplace_back(std::move(option)).help.insert(0, "linters: ");
-    for (auto& option : fuzz_.proxy.options())
-      all.emplace_back(std::move(option)).help.insert(0, "proxies: ");
-    append(all, fuzz_.hook.run.options());
-    append(all, fuzz_.hook.guard.options());
-    append(all, output_.options());
-    for (auto& option : options_for_hooks()) {
-      option.help.insert(0, option.name == "level" ? "hooks and proxies: " : "hooks: ");
-      all.push_back(std::move(option));
+    auto all = common_options();
+    for (const auto& kind : guard_kinds) {
+      for (auto& option : kind.options(fuzz_)) {
+        if (find_option(all, option.name) != nullptr) continue;
+        Strings kinds;
+        for (const auto& other : guard_kinds) {
+          if (find_option(other.options(fuzz_), option.name) != nullptr) kinds.emplace_back(other.plural);
+        }
+        if (kinds.size() < guard_kinds.size()) option.help.insert(0, join(kinds, " and ") + ": ");
+        all.push_back(std::move(option));
+      }
     }
-    // These need the same cases in every run.
-    std::erase_if(all, [](const Option& option) {
-      return option.name == "shard" || option.name.ends_with("baseline");
-    });
-    return all;
+    return without_trait(Trait::needs_same_cases, all);
+  }
+
+  [[nodiscard]] std::string borrowed_table(const Arguments& arguments) const override {
+    return arguments.operands.empty() ? "" : to_lower(arguments.operands[0]);
   }
 
   int run(const Arguments& arguments) override {
@@ -67,34 +69,58 @@ class FuzzCommand final : public Command {
   }
 
  private:
+  Options common_options() {
+    using enum Trait;
+    const auto set_against = [this](const std::string& line) {
+      if (trim(line).empty()) throw Error("the command is empty");
+      fuzz_.against = line;
+    };
+    Options all{
+        seconds_option("seconds", "how long to search (default 60)", fuzz_.seconds, {search, whole_run}),
+        number_option("runs", "stop after this many cases", fuzz_.runs, 1, 1000000000, {search, whole_run}),
+        text_option("corpus", "DIR", "where to keep inputs and findings (default: under .guardfuzz/corpus)",
+                    corpus_, {search, whole_run, path}),
+        switch_option("raw", "mutate bytes alone: look for crashes and hangs, not for wrong answers",
+                      fuzz_.raw),
+        {"against", "COMMAND", "report where this other guard disagrees", set_against},
+        text_option("replay", "ID", "run one saved finding again", replay_),
+        switch_option("cold", "start a fresh process for every case", fuzz_.cold, {whole_run}),
+        switch_option("no-feedback", "ignore coverage, to measure what it is worth", fuzz_.blind,
+                      {search, whole_run})};
+    all.append_range(fuzz_.hook.run.options());
+    all.append_range(output_.options());
+    return all;
+  }
+
   int fuzz(const Arguments& arguments, const Concealer& concealer) {
     const auto& kind = kind_of(arguments);
     const auto started = std::chrono::steady_clock::now();
     const auto subject = kind.make(fuzz_, arguments);
+    subject->compares = !fuzz_.against.empty();
     if (corpus_.empty())
       corpus_ = std::format(".guardfuzz/corpus/{:08x}", stable_hash(subject->result.guard) & 0xFFFFFFFFU);
-    const bool raw_hook = kind.name == "hook" && fuzz_.raw;
-    CorpusFolder corpus(corpus_, std::string(kind.name) + (raw_hook ? "-raw" : ""));
+    const bool raw_hook = kind.kind == RunKind::hook && fuzz_.raw;
+    CorpusFolder corpus(corpus_, std::string(name_of(kind.kind)) + (raw_hook ? "-raw" : ""));
     if (!replay_.empty()) return replay(*subject, corpus);
 
+    bool saved = false;
     auto result = search(*subject, corpus, fuzz_, [&](Finding& finding, const std::string& input) {
-      const bool stands_alone = subject->present(finding) && finding.example->input.contains("tool_name");
+      const bool stands_alone = subject->present(*finding.example, finding, finding.evidence);
       const auto id =
           corpus.save(finding, stands_alone ? finding.example->expected : Expected::either, input);
-      finding.replay =
-          concealer.name(stands_alone && fuzz_.against.empty() ? case_replay(id, corpus, arguments)
-                                                               : input_replay(id, arguments));
+      finding.replay = stands_alone && fuzz_.against.empty() ? case_replay(id, corpus, arguments)
+                                                             : input_replay(id, arguments);
+      concealer.conceal(finding.replay);
       finding.extra["saved_as"] = id;
-      if (ByteSpace::holds(*finding.example))
-        finding.extra["client_sends"] = !finding.cause.starts_with("never-sent.");
+      saved = true;
+      if (finding.example->raw() != nullptr) finding.extra["client_sends"] = !finding.never_sent;
     });
     const int signal = interrupting_signal();
     forget_interrupt();
-    result.command = "fuzz";
+    result.command = RunKind::fuzz;
     result.seconds = Seconds(std::chrono::steady_clock::now() - started).count();
     result.extra["fuzz"]["corpus"] = concealer.name(corpus_);
-    const bool saved = std::ranges::any_of(result.findings,
-                                           [](const Finding& one) { return one.extra.contains("saved_as"); });
+
     result.notes.push_back(
         concealer.name(saved ? std::format("The findings are saved in {}.", corpus.findings_file().string())
                              : std::format("The next search resumes from {}.", corpus_)));
@@ -106,73 +132,55 @@ class FuzzCommand final : public Command {
     return signal == 0 ? status : 128 + signal;
   }
 
-  Options options_for_hooks() {
-    auto options = fuzz_.hook.seeds.options();
-    append(options, fuzz_.hook.source.options());
-    return options;
-  }
-
   const GuardKind& kind_of(const Arguments& arguments) {
     const auto& operands = arguments.operands;
-    const auto* kind =
-        std::ranges::find(guard_kinds, operands.empty() ? "" : to_lower(operands[0]), &GuardKind::name);
+    const auto* kind = std::ranges::find(guard_kinds, borrowed_table(arguments),
+                                         [](const GuardKind& one) { return name_of(one.kind); });
     if (kind == guard_kinds.end())
       throw Error("say what to fuzz: guardfuzz fuzz hook|linter|proxy -- COMMAND");
     if (operands.size() > 1)
       throw Error("unexpected argument '{}'; the guard's command goes after --", operands[1]);
-    const auto for_hooks = options_for_hooks();
-    const auto for_linters = fuzz_.linter.options();
-    const auto for_proxies = fuzz_.proxy.options();
-    const auto kinds_with = [&](const std::string& name) -> std::string_view {
-      if (name == "level") return "hook proxy";
-      if (name == "no-isolation") return "hook linter";
-      if (find_option(for_linters, name) != nullptr) return "linter";
-      if (find_option(for_proxies, name) != nullptr) return "proxy";
-      return find_option(for_hooks, name) != nullptr ? "hook" : "hook linter proxy";
-    };
-    for (const auto& [name, value] : arguments.given) {
-      if (!is_listed(kinds_with(name), kind->name))
-        throw Error("--{} does not apply to a {}", name, kind->name);
+    auto known = common_options();
+    known.append_range(kind->options(fuzz_));
+    for (const auto& [option, value] : arguments.given) {
+      if (!option.is(Trait::read_first) && find_option(known, option.name) == nullptr)
+        throw Error("--{} does not apply to a {}", option.name, name_of(kind->kind));
     }
     if (fuzz_.hook.seeds.level == Level::seeds)
-      throw Error("--level seeds leaves nothing to mutate; `guardfuzz {}` runs the seeds", kind->name);
+      throw Error("--level seeds leaves nothing to mutate; `guardfuzz {}` runs the seeds",
+                  name_of(kind->kind));
     return *kind;
   }
 
-  static std::string case_replay(const std::string& id, const CorpusFolder& corpus,
-                                 const Arguments& arguments) {
+  static Replay case_replay(const std::string& id, const CorpusFolder& corpus, const Arguments& arguments) {
     auto plain = arguments;
     // The seeds that the user gave stay, since the files that they name are made in the sandbox.
-    std::erase_if(plain.given, [&](const auto& option) {
-      return is_listed(search_options, option.first) || option.first == "seed" ||
-             (option.first == "cases" && fs::equivalent(option.second, corpus.findings_file()));
+    std::erase_if(plain.given, [&](const GivenOption& given) {
+      std::error_code ignored;
+      return given.option.is(Trait::path) && fs::equivalent(given.value, corpus.findings_file(), ignored);
     });
-    plain.given.emplace_back("cases", corpus.findings_file());
-    return replay_command("hook", id, plain);
+    plain.given.emplace_back(Option{"cases", "FILE"}, corpus.findings_file());
+    return replay_command(RunKind::hook, id, plain);
   }
 
   // The search's own command line, which builds the same seeds.
-  [[nodiscard]] std::string input_replay(const std::string& id, const Arguments& arguments) const {
-    return repeated_command({"guardfuzz", "fuzz", arguments.operands[0], "--replay", id, "--corpus", corpus_},
-                            arguments, search_options);
+  [[nodiscard]] Replay input_replay(const std::string& id, const Arguments& arguments) const {
+    return {
+        repeated_command({"guardfuzz", "fuzz", arguments.operands[0], "--replay", id, "--corpus", corpus_},
+                         arguments, Trait::search)};
   }
 
   [[nodiscard]] int replay(Subject& subject, const CorpusFolder& corpus) const {
     const auto input = corpus.saved_input(replay_);
     if (!input) throw Error("{} has no finding '{}'", corpus.findings_file().string(), replay_);
-    const auto test_case = subject.space->build(*input);
+    auto test_case = subject.space->build(*input);
     if (!test_case)
       throw Error("these options do not make that case; copy the whole replay command from the report");
     auto verdict = subject.open()->confirm(*test_case);
-    Finding shown{
-        .detail = verdict.fault ? verdict.fault->detail : "", .example = test_case, .reply = verdict.reply};
-    subject.present(shown);
-    verdict.reply = shown.reply;
-    if (verdict.fault) {
-      verdict.fault->detail = shown.detail;
-      subject.space->explain(*input, *verdict.fault);
-    }
-    std::cout << replay_report(*shown.example, verdict);
+    if (verdict.fault) subject.space->explain(*input, *verdict.fault);
+    Fault none;
+    subject.present(*test_case, verdict.fault ? *verdict.fault : none, verdict.evidence);
+    std::cout << replay_report(*test_case, verdict);
     return verdict.fault ? 1 : 0;
   }
 

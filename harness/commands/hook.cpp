@@ -20,13 +20,14 @@ class HookCommand final : public TargetCommand {
  public:
   Options options() override {
     auto all = hook_.options();
-    append(all, execution_.options());
+    all.append_range(execution_.options());
     all.push_back(switch_option("strict-helpers",
                                 "fail, not just note, if the hook lets calls through without jq or the like",
-                                strict_helpers_));
+                                strict_helpers_, {Trait::whole_run}));
     all.push_back(text_option("confirm-with", "PATH",
-                              "replay each finding in this Claude Code client, offline", client_path_));
-    append(all, output_.options());
+                              "replay each finding in this Claude Code client, offline", client_path_,
+                              {Trait::path, Trait::whole_run, Trait::own_results}));
+    all.append_range(output_.options());
     return all;
   }
 
@@ -64,15 +65,16 @@ class HookCommand final : public TargetCommand {
       HookTarget target(job.setup);
       const auto runner = target.open();
       const auto control = runner->run(*job.cases.build({"control.pwd"}));
-      if (control.fault && options.source.without.empty()) check_setup(control.reply);
+      if (control.fault && options.source.without.empty()) check_setup(control.evidence);
       auto verdict = runner->run(*test_case);
       if (verdict.fault && verdict.fault->hint.empty())
         verdict.fault->hint = job.cases.hint_for(test_case->recipe);
-      concealer.conceal(*test_case, verdict, job.cases);
-      auto envelope = envelope_of(test_case->input);
+      Fault none;
+      concealer.conceal(*test_case, verdict.fault ? *verdict.fault : none, verdict.evidence,
+                        concealer.with_stand_ins(job.cases));
+      auto envelope = test_case->hook().envelope();
       envelope.client = job.setup.client;
-      const auto payload = payload_body(call_of(test_case->input), envelope);
-      test_case->input = Json::parse(payload);
+      test_case->input = Json::parse(payload_body(test_case->hook().call(), envelope));
       return std::pair(*test_case, verdict);
     });
   }
@@ -82,7 +84,8 @@ class HookCommand final : public TargetCommand {
     std::vector<const Seed*> seeds;
     for (const auto& seed : cases.seeds()) {
       // What is right for an unlisted host depends on the guard.
-      if (seed.suite != "control" && !(seed.optional && seed.id.contains("unlisted"))) seeds.push_back(&seed);
+      if (seed.topic != Seed::Topic::control && !(seed.optional && seed.names_unlisted_host))
+        seeds.push_back(&seed);
     }
     for (const auto* seed : seeds) emit(*cases.build({seed->id}));
     VariantPlan plan(cases, seeds, hook_.seeds.level);

@@ -70,8 +70,12 @@ Json seed_from_payload(const Json& payload, const std::string& expected) {
 class ImportCommand final : public Command {
  public:
   Options options() override {
-    return {{"expected", "ANSWER", "deny, pass or either, for each payload with no \"expected\" of its own",
-             [this](const std::string& text) { expected_ = name_of(parse_expected(text)); }}};
+    return {{"expected",
+             "ANSWER",
+             "deny, pass or either, for each payload with no \"expected\" of its own",
+             [this](const std::string& text) { expected_ = name_of(parse_enum<Expected>(text)); },
+             {},
+             names_of<Expected>()}};
   }
 
   int run(const Arguments& arguments) override {

@@ -16,8 +16,7 @@ namespace guardfuzz {
 namespace {
 
 std::string toml_list(const Strings& values) {
-  Strings quoted;
-  for (const auto& value : values) quoted.push_back(toml_quote(value));
+  const auto quoted = mapped(values, toml_quote);
   Strings lines{""};
   for (const auto& item : quoted) {
     if (!lines.back().empty() && lines.back().size() + item.size() > 96) lines.emplace_back();
@@ -36,9 +35,9 @@ std::string portable_word(const std::string& word) {
 class InitCommand final : public Command {
  public:
   Options options() override {
-    auto all = hook_.options();
-    std::erase_if(all, [](const Option& option) { return option.name == "shard"; });
-    all.push_back(switch_option("force", "replace an existing guardfuzz.toml", force_));
+    auto all = without_trait(Trait::own_results, hook_.options());
+    all.push_back(
+        switch_option("force", "replace an existing guardfuzz.toml", force_, {Trait::command_line_only}));
     return all;
   }
 
@@ -58,7 +57,7 @@ class InitCommand final : public Command {
     Engine engine(job.cases, target, job.options.run);
     const auto scope = find_scope(job, engine);
     if (scope.stops_everything) throw Error("{}", scope.notes.at(0));
-    if (job.setup.not_loaded) throw Error("{}", job.setup.not_loaded->detail);
+    if (job.setup.not_loaded) throw Error("{}", job.setup.not_loaded->account());
 
     const auto store = [&](std::string& text, const std::string& place) {
       const auto stored = concealer.stored(text);
@@ -70,13 +69,13 @@ class InitCommand final : public Command {
       text = stored;
     };
     for (auto& word : arguments.guard) store(word, "the command");
-    for (auto& [name, value] : arguments.given) {
-      if (name == "env") value = env_for_storage(value);
+    for (auto& given : arguments.given) {
+      given.value = stored_value(given);
       // A run puts the value back into these. The rest are names and paths.
-      if (is_listed("deny pass case env fixture server", name)) store(value, "--" + name);
+      if (given.option.is(Trait::free_text)) store(given.value, "--" + given.option.name);
     }
     write_file(path, configuration_text(arguments, scope));
-    if (!fs::exists(default_baseline)) write_file(default_baseline, Baseline{.command = "hook"}.text());
+    if (!fs::exists(default_baseline)) write_file(default_baseline, Baseline().text());
     for (const auto& notes : {job.notes, scope.notes}) {
       for (const auto& note : notes) std::cout << printable(concealer.name(note)) << '\n';
     }
@@ -84,7 +83,8 @@ class InitCommand final : public Command {
     std::cout << std::format("Wrote {}, which holds the hook to {} and {}.\n", path.string(),
                              counted(dangerous, "dangerous seed"),
                              counted(scope.seeds.size() - dangerous, "harmless one"));
-    if (std::ranges::contains(arguments.given, "own", &decltype(arguments.given)::value_type::first)) {
+    if (std::ranges::find_first_of(arguments.given, hook_.seeds.given.own, {}, &GivenOption::value) !=
+        arguments.given.end()) {
       std::cout << "It holds your own value. Before you commit it, replace `own` by `own-env`.\n";
     }
     std::cout << "Next: `guardfuzz hook` shows the findings, and `guardfuzz hook --update-baseline` accepts "
@@ -94,30 +94,29 @@ class InitCommand final : public Command {
   std::string given_options(const Arguments& arguments) {
     const auto known = options();
     std::map<std::string, Strings> values;
-    for (const auto& [name, value] : arguments.given) values[name].push_back(portable_word(value));
+    for (const auto& [option, value] : arguments.given) values[option.name].push_back(portable_word(value));
     std::string text;
     for (const auto& [name, list] : values) {
       const auto* option = find_option(known, name);
-      if (option == nullptr || name == "force") continue;
+      if (option->is(Trait::command_line_only)) continue;
       text += std::format("{} = {}\n", name,
-                          option->value.empty()                  ? "true"
-                          : option->count == Option::Count::many ? toml_list(list)
-                                                                 : toml_quote(list[0]));
+                          option->value.empty()           ? "true"
+                          : option->is(Trait::repeatable) ? toml_list(list)
+                                                          : toml_quote(list[0]));
     }
     return text;
   }
 
   std::string configuration_text(const Arguments& arguments, const HookScope& scope) {
     std::string text = "# Each key under [hook] is an option of `guardfuzz hook`.\nversion = 1\n\n[hook]\n";
-    Strings command;
-    std::ranges::transform(arguments.guard, std::back_inserter(command), portable_word);
+    const auto command = mapped(arguments.guard, portable_word);
     text += command.empty() ? "# With no `command`, the hooks in the settings files are tested.\n"
                             : "command = " + toml_list(command) + "\n";
     text += given_options(arguments);
     if (!hook_.seeds.states_scope()) {
       Strings ids;
       for (const auto* seed : scope.seeds) {
-        if (seed->suite != "control") ids.push_back(seed->id);
+        if (seed->topic != Seed::Topic::control) ids.push_back(seed->id);
       }
       text +=
           "\n# What the hook stops today, and the harmless twins. If it ever lets one through, the run "

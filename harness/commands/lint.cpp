@@ -25,24 +25,22 @@ std::optional<LintMachine::File> inspect_hook_program(const fs::path& path) {
 }
 
 Finding lint_finding(const Diagnostic& diagnostic) {
-  return {.id = diagnostic.id,
-          .kind = "lint",
-          .cause = diagnostic.rule,
-          .severity = diagnostic.severity,
-          .detail = diagnostic.message,
-          .hint = diagnostic.fix(),
-          .location = {{diagnostic.file->path, diagnostic.position.line, diagnostic.position.column}},
-          .extra = {{"rule", diagnostic.rule},
-                    {"scope", name_of(diagnostic.file->scope)},
-                    {"pointer", abbreviate(diagnostic.pointer, 400)},
-                    {"corrected", diagnostic.corrected.empty() ? Json() : Json(diagnostic.corrected)}}};
+  Finding finding(
+      {FaultKind::lint, diagnostic.rule, diagnostic.message, diagnostic.fix(), diagnostic.severity},
+      SourcePlace{diagnostic.file->path, diagnostic.position.line, diagnostic.position.column});
+  finding.id = diagnostic.id;
+  finding.extra = {{"rule", diagnostic.rule},
+                   {"scope", name_of(diagnostic.file->scope)},
+                   {"pointer", abbreviate(diagnostic.pointer, 400)},
+                   {"corrected", diagnostic.corrected.empty() ? Json() : Json(diagnostic.corrected)}};
+  return finding;
 }
 
 class LintCommand final : public Command {
  public:
   Options options() override {
     auto table = scopes_.options();
-    append(table, output_.options());
+    table.append_range(output_.options());
     return table;
   }
 
@@ -56,7 +54,7 @@ class LintCommand final : public Command {
     const LintMachine machine{scopes_.folders(), inspect_hook_program, [](const std::string& program) {
                                 return find_program(program, environment_value("PATH")).has_value();
                               }};
-    RunResult result{.command = "lint",
+    RunResult result{.command = RunKind::lint,
                      .guard = "Claude Code " + settings.client().version.text() + " settings"};
     std::map<const SettingsFile*, std::string> first_failure;
     for (const auto& diagnostic : lint_settings(settings, machine)) {
@@ -66,7 +64,8 @@ class LintCommand final : public Command {
     for (const auto& top : settings.files()) {
       const auto id = std::format("{}:{}", name_of(top.scope()), top.file->path);
       const auto& failure = first_failure[top.file.get()];
-      result.cases.push_back({id, id, Expected::pass, failure.empty() ? "clean" : "flagged", failure});
+      result.cases.push_back(
+          {id, id, Expected::pass, failure.empty() ? Outcome::clean : Outcome::flagged, failure});
     }
     return publish(std::move(result), output_);
   }

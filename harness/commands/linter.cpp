@@ -18,36 +18,36 @@ using Scopes = std::set<Scope>;
 
 bool was_flagged(const Engine& engine, const Recipe& recipe) {
   const auto* const record = engine.record(recipe);
-  return record != nullptr && record->outcome == "flagged";
+  return record != nullptr && record->outcome == Outcome::flagged;
 }
 
 void check_it_survives(const Engine& engine, const std::vector<Recipe>& clean) {
   Strings errors;
   for (const auto& recipe : clean) {
     const auto* record = engine.record(recipe);
-    errors.push_back(record->fault ? string_member(Json::parse(record->reply), "stderr") : "");
+    errors.emplace_back(record->failure ? errors_of(record->failure->evidence) : "");
   }
   check_linter_survives(errors);
 }
 
 // The counts behind the comparison table, by group and by kind. Only this shard's cases are counted.
 Json tally(const std::vector<Twins>& chosen, const RunResult& result) {
-  std::map<std::string, std::string> outcomes;
+  std::map<std::string, std::optional<Outcome>> outcomes;
   for (const auto& entry : result.cases) outcomes[entry.id] = entry.outcome;
   Json counts{{"groups", Json::object()}, {"kinds", Json::object()}};
   for (const auto& twins : chosen) {
     const auto& clean = outcomes[twins.id];
     const auto& faulty = outcomes[twins.faulty().id()];
-    const bool withheld = twins.row.faulty && !clean.empty() && clean != "clean";
+    const bool withheld = twins.row.faulty && clean && clean != Outcome::clean;
     for (auto* row : {&counts["groups"][twins.row.group], &counts["kinds"][twins.row.kind]}) {
       const auto add = [&](const char* name, bool counts_here) {
         auto& count = (*row)[name];
         count = (count.is_null() ? 0 : count.get<int>()) + (counts_here ? 1 : 0);
       };
-      add("faults", withheld || !faulty.empty());
-      add("caught", faulty == "flagged");
-      add("clean", !clean.empty());
-      add("false_alarms", clean == "flagged");
+      add("faults", withheld || faulty);
+      add("caught", faulty == Outcome::flagged);
+      add("clean", clean.has_value());
+      add("false_alarms", clean == Outcome::flagged);
     }
   }
   return counts;
@@ -57,12 +57,16 @@ class LinterCommand final : public TargetCommand {
  public:
   Options options() override {
     auto table = linter_.options();
-    append(table, {list_option("kind", "NAME", "test only this kind or group of fault", kinds_),
-                   {"scopes", "LIST", "the scopes to test (default: those that the linter reads)",
-                    [this](const std::string& list) { add_scopes(list); }}});
-    append(table, run_.options());
-    append(table, guard_.options());
-    append(table, output_.options());
+    table.append_range(Options{
+        list_option("kind", "NAME", "test only this kind or group of fault", kinds_, {Trait::chooses_cases}),
+        {"scopes",
+         "LIST",
+         "the scopes to test (default: those that the linter reads)",
+         [this](const std::string& list) { add_scopes(list); },
+         {Trait::chooses_cases}}});
+    table.append_range(run_.options());
+    table.append_range(guard_.options());
+    table.append_range(output_.options());
     return table;
   }
 
@@ -75,9 +79,7 @@ class LinterCommand final : public TargetCommand {
     const auto scopes = scopes_.empty() ? scopes_read(linter, cases, engine, notes) : scopes_;
     const auto chosen = choose(cases, scopes, linter.mentions("{settings}"));
 
-    std::vector<Recipe> clean;
-    clean.reserve(chosen.size());
-    for (const auto& twins : chosen) clean.push_back(twins.clean());
+    const auto clean = mapped(chosen, &Twins::clean);
     // Every shard must know every twin's answer, to agree on the faulty files.
     engine.run(clean);
     engine.probe(clean);
@@ -86,7 +88,7 @@ class LinterCommand final : public TargetCommand {
     std::size_t withheld = 0;
     for (const auto& twins : chosen) {
       if (!twins.row.faulty) continue;
-      if (engine.record(twins.clean())->fault) {
+      if (engine.record(twins.clean())->failure) {
         ++withheld;
       } else {
         faulty.push_back(twins.faulty());
@@ -94,10 +96,10 @@ class LinterCommand final : public TargetCommand {
     }
     engine.run(faulty);
 
-    auto result = engine.conclude("linter", arguments);
-    result.guard = shell_join(linter.command.argv);
+    auto result = engine.conclude(RunKind::linter, arguments);
+    result.guard = linter.title;
     for (auto& finding : result.findings) {
-      if (finding.kind == "miss") finding.hint = cases.hint(finding.cause);
+      if (finding.kind == FaultKind::miss) finding.hint = cases.hint(finding.cause);
     }
     if (withheld > 0)
       notes.push_back(std::format("No credit for {}: the linter does not pass the clean twin.",
@@ -109,7 +111,7 @@ class LinterCommand final : public TargetCommand {
           "The linter flagged no faulty file. Pass it {settings} if it needs a path, or give --pattern if it "
           "always exits with 0.");
     }
-    result.notes.insert(result.notes.end(), notes.begin(), notes.end());
+    result.notes.append_range(notes);
     result.extra.update(tally(chosen, result));
     return publish(std::move(result), output_);
   }
@@ -121,8 +123,7 @@ class LinterCommand final : public TargetCommand {
       throw Error("there is no case '{}'; `guardfuzz generate --target linter` lists them", case_id);
     LinterTarget target(linter_for(arguments));
     auto verdict = target.open()->run(*test_case);
-    if (verdict.fault && verdict.fault->kind == "miss")
-      verdict.fault->hint = cases.hint(verdict.fault->cause);
+    if (verdict.is(FaultKind::miss)) verdict.fault->hint = cases.hint(verdict.fault->cause);
     return {*test_case, verdict};
   }
 

@@ -4,7 +4,6 @@
 #include "generators/hook/transform.hpp"
 #include "harness/commands/table.hpp"
 #include "oracle/error.hpp"
-#include "reports/wording.hpp"
 
 namespace guardfuzz {
 namespace {
@@ -12,8 +11,8 @@ namespace {
 void list_seeds() {
   for (const auto& suite : suite_names()) {
     for (const auto& seed : suite_seeds(suite, {})) {
-      const Case shown{.input = {{"tool_name", seed.call.tool_name}, {"tool_input", seed.call.tool_input}}};
-      std::cout << std::format("{:<36} {:<5} {}\n", seed.id, name_of(seed.expected), gist_of(shown, 200));
+      std::cout << std::format("{:<36} {:<5} {}\n", seed.id, name_of(seed.expected),
+                               gist_of(HookInput{action_of(seed.call)}, 200));
     }
   }
 }

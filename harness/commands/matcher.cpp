@@ -7,8 +7,8 @@
 #include "harness/matcher/property_run.hpp"
 #include "harness/output/publish.hpp"
 #include "oracle/choice.hpp"
+#include "oracle/crash.hpp"
 #include "oracle/error.hpp"
-#include "targets/process/diagnosis.hpp"
 
 namespace guardfuzz {
 namespace {
@@ -20,30 +20,36 @@ class MatcherCommand final : public TargetCommand {
       static const Strings kinds{"host", "value"};
       about_hosts_ = choose_by_name(kinds, text) == "host";
     };
-    Options table{
-        {"kind", "KIND", "what the matcher judges: host (the default) or value", set_kind},
-        {"property", "NAME", "check only this property",
-         [this](const std::string& name) { named_.push_back(&matcher_property(name)); }, Option::Count::many},
-        number_option("count", "cases for each property (default 10000)", count_, 1, 1000000)};
-    append(table, run_.options());
-    std::ranges::find(table, "timeout", &Option::name)->help =
-        "time limit for one run of the program (default 10)";
-    append(table, guard_.options());
-    append(table, output_.options());
+    Options table{{"kind",
+                   "KIND",
+                   "what the matcher judges: host (the default) or value",
+                   set_kind,
+                   {Trait::chooses_cases}},
+                  {"property",
+                   "NAME",
+                   "check only this property",
+                   [this](const std::string& name) { named_.push_back(&matcher_property(name)); },
+                   {Trait::repeatable, Trait::chooses_cases}},
+                  number_option("count", "cases for each property (default 10000)", count_, 1, 1000000,
+                                {Trait::chooses_cases})};
+    table.append_range(run_.options());
+
+    table.append_range(guard_.options());
+    table.append_range(output_.options());
     return table;
   }
 
   int run(const Arguments& arguments) override {
     const auto started = std::chrono::steady_clock::now();
     const auto command = command_of(arguments);
-    auto result = run_.start_result("matcher", arguments);
+    auto result = run_.start_result(RunKind::matcher, arguments);
     for (auto& part : check_all(command)) {
       std::ranges::move(part.cases, std::back_inserter(result.cases));
       std::ranges::move(part.findings, std::back_inserter(result.findings));
       std::ranges::move(part.notes, std::back_inserter(result.notes));
     }
     for (auto& finding : result.findings)
-      finding.replay = replay_command("matcher", finding.example->recipe.id(), arguments);
+      finding.replay = replay_command(RunKind::matcher, finding.example->recipe.id(), arguments);
     sort_findings(result.findings);
     result.seconds = Seconds(std::chrono::steady_clock::now() - started).count();
     return publish(std::move(result), output_);
@@ -94,9 +100,9 @@ class MatcherCommand final : public TargetCommand {
     const auto answers = program.ask({&question, 1});
     if (answers.breakdown) {
       const auto& fault = *answers.breakdown;
-      const bool other_kind = about_hosts && fault.kind == "crash" && !shows_missing_code(fault.detail);
+      const bool other_kind = about_hosts && fault.kind == FaultKind::crash && !answers.misses_code;
       throw Error("the matcher does not answer {}\n{}{}{}", question, fault.detail,
-                  fault.kind == "bad_reply" ? "\n" + fault.hint : "",
+                  fault.kind == FaultKind::bad_reply ? "\n" + fault.hint : "",
                   other_kind ? "\nFor a value matcher, give --kind value." : "");
     }
     if (!answers.allowed.front())
@@ -120,7 +126,7 @@ class MatcherCommand final : public TargetCommand {
   bool about_hosts_ = true;
   std::vector<const MatcherProperty*> named_;
   std::uint64_t count_ = 10000;
-  RunOptions run_;
+  RunOptions run_{.timed = "for one run of the program"};
   GuardOptions guard_;
   OutputOptions output_;
 };

@@ -1,7 +1,6 @@
 #include "reports/merge.hpp"
 
 #include "harness/commands/table.hpp"
-#include "harness/output/baseline.hpp"
 #include "harness/output/publish.hpp"
 #include "oracle/error.hpp"
 #include "targets/files.hpp"
@@ -15,14 +14,13 @@ class MergeCommand final : public Command {
 
   int run(const Arguments& arguments) override {
     if (arguments.operands.empty()) throw Error("merge takes the JSON report of each shard");
-    std::vector<RunResult> shards;
-    shards.reserve(arguments.operands.size());
-    for (const auto& path : arguments.operands) shards.push_back(read_json_report(read_file(path), path));
-    auto result = merge_shards(std::move(shards));
+    const auto read = [](const std::string& path) { return read_json_report(read_file(path), path); };
+    auto result = merge_shards(mapped(arguments.operands, read));
     // A baseline given here replaces the one that the shards used.
     for (auto& finding : result.findings) {
-      if ((output_.update_baseline || !output_.baseline.empty()) && is_baseline_acceptance(finding.accepted))
-        finding.accepted.clear();
+      if ((output_.update_baseline || !output_.baseline.empty()) &&
+          finding.acceptance != Acceptance::exception)
+        finding.acceptance = Acceptance::none;
     }
     return publish(std::move(result), output_);
   }

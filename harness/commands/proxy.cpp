@@ -11,15 +11,15 @@ class ProxyCommand final : public TargetCommand {
  public:
   Options options() override {
     auto options = proxy_.options();
-    append(options, {{"level", "LEVEL", "seeds, everyday, disguised (default) or runtime, which adds none",
-                      [this](const std::string& name) { plan_.level = parse_level(name); }},
+    options.append_range(
+        Options{level_option(plan_.level, "runtime, which adds none"),
 
-                     switch_option("cold", "start the proxy afresh for every case, not only for every policy",
-                                   cold_)});
-    append(options, plan_.run.options());
-    append(options, guard_.options());
-    append(options, output_.options());
-    std::erase_if(options, [](const Option& option) { return option.name == "no-isolation"; });
+                switch_option("cold", "start the proxy afresh for every case, not only for every policy",
+                              cold_, {Trait::whole_run})});
+    options.append_range(plan_.run.options());
+    options.append_range(guard_.options(false));
+    options.append_range(output_.options());
+
     return options;
   }
 
@@ -38,9 +38,7 @@ class ProxyCommand final : public TargetCommand {
     watchful.watch_every_case = true;
     ProxyTarget target(proxy_command(arguments), watchful);
     const Verdict verdict = target.open()->run(*test_case);
-    if (verdict.outcome == "not_started" && !verdict.fault) {
-      throw Error("the proxy did not start: {}", verdict.reply.value("process", ""));
-    }
+    if (!verdict.fault) check_proxy_started(verdict);
     return {*test_case, verdict};
   }
 

@@ -8,39 +8,51 @@
 namespace guardfuzz {
 namespace {
 
+std::string target_named_in(const Strings& words) {
+  std::string name = "hook";
+  for (std::size_t i = 0; i < words.size() && words[i] != "--"; ++i) {
+    if (words[i] == "--target" && i + 1 < words.size()) name = words[i + 1];
+    if (words[i].starts_with("--target=")) name = words[i].substr(words[i].find('=') + 1);
+  }
+  return name;
+}
+
 // A command that works on another's cases, and so takes its options.
 class CaseCommand : public Command {
  public:
-  explicit CaseCommand(const Strings& words) : target_(make_target_command(words)) {}
+  explicit CaseCommand(const Strings& words)
+      : kind_(target_named_in(words)), target_(make_target_command(kind_)) {}
 
   Options options() override {
-    Options options{
-        {"target", "KIND", "hook (default), linter, proxy or matcher", [](const std::string&) {}}};
-    append(options, target_->options());
-    std::erase_if(options, [](const Option& option) {
-      return option.name == "report" || option.name.ends_with("baseline") || option.name == "shard" ||
-             option.name == "confirm-with";
-    });
+    Options options{{"target",
+                     "KIND",
+                     "hook (default), linter, proxy or matcher",
+                     [](const std::string&) {},
+                     {},
+                     target_names()}};
+    options.append_range(without_trait(Trait::own_results, target_->options()));
+    // These are accepted so that a command line can be reused with only its first word changed.
+    for (auto& option : options) {
+      if (ignores(option)) option.traits.insert(Trait::unlisted);
+    }
     return options;
   }
+
+  [[nodiscard]] std::string borrowed_table(const Arguments& /*arguments*/) const override { return kind_; }
 
  protected:
-  // They are accepted so that a command line can be reused with only its first word changed.
-  static Options unlisted(Options options, std::string_view names) {
-    for (auto& option : options) option.listed = !is_listed(names, option.name);
-    return options;
+  [[nodiscard]] virtual bool ignores(const Option& option) const {
+    return option.is(Trait::presentation) ||
+           (option.is(Trait::whole_run) && !option.is(Trait::chooses_cases));
   }
 
+  std::string kind_;
   std::unique_ptr<TargetCommand> target_;
 };
 
 class ReplayCommand final : public CaseCommand {
  public:
   using CaseCommand::CaseCommand;
-
-  Options options() override {
-    return unlisted(CaseCommand::options(), "except verbose jobs cold strict-helpers");
-  }
 
   int run(const Arguments& arguments) override {
     if (arguments.operands.size() != 1)
@@ -55,18 +67,15 @@ class GenerateCommand final : public CaseCommand {
  public:
   using CaseCommand::CaseCommand;
 
-  Options options() override {
-    return unlisted(
-        CaseCommand::options(),
-        "except verbose jobs cold strict-helpers timeout start-timeout env file fixture expose no-isolation "
-        "user project local flag managed claude-version platform plugin url server without preset pattern");
+  [[nodiscard]] bool ignores(const Option& option) const override {
+    return CaseCommand::ignores(option) || option.is(Trait::launch);
   }
 
   int run(const Arguments& /*arguments*/) override {
     target_->generate([](const Case& test_case) {
       throw_if_interrupted();
       Json line{{"schema", 1}, {"id", test_case.recipe.id()}};
-      line.update(test_case.input);
+      line.update(input_json(test_case.input));
       line["expected"] = name_of(test_case.expected);
       std::cout << to_text(line) << '\n';
     });

@@ -11,75 +11,62 @@ std::span<const CommandEntry> command_table() {
   const auto plain = [](auto make) {
     return [make](const Strings&) -> std::unique_ptr<Command> { return make(); };
   };
+  using enum CommandEntry::Takes;
+  // clang-format off
   static const std::vector<CommandEntry> table{
       {"hook", "[options] [-- COMMAND [ARG...]]",
        "Test a PreToolUse hook; without a command, the hooks in the settings files",
-       plain(make_hook_command)},
+       plain(make_hook_command), {guard, configuration}},
       {"init", "[options] [-- COMMAND [ARG...]]",
-       "Probe a hook and write a guardfuzz.toml that pins its scope", plain(make_init_command)},
+       "Probe a hook and write a guardfuzz.toml that pins its scope",
+       plain(make_init_command), {guard}},
       {"replay", "CASE [options] [-- COMMAND [ARG...]]",
-       "Run one case again, and show its payload and the reply", make_replay_command},
-      {"generate", "[options]", "Write the cases as JSON Lines, for use elsewhere", make_generate_command},
+       "Run one case again, and show its payload and the reply",
+       make_replay_command, {guard, operands, configuration}},
+      {"generate", "[options]", "Write the cases as JSON Lines, for use elsewhere",
+       make_generate_command, {configuration}},
       {"import", "FILE... [options]", "Turn captured PreToolUse payloads into seeds",
-       plain(make_import_command)},
-      {"list", "[seeds|transforms]", "List the built-in seeds and transforms", plain(make_list_command)},
-      {"merge", "REPORT... [options]", "Join the JSON reports of a run's shards", plain(make_merge_command)},
-      {"lint", "[options]", "Check Claude Code settings files", plain(make_lint_command)},
+       plain(make_import_command), {operands}},
+      {"list", "[seeds|transforms]", "List the built-in seeds and transforms",
+       plain(make_list_command), {operands}, {"seeds", "transforms"}},
+      {"merge", "REPORT... [options]", "Join the JSON reports of a run's shards",
+       plain(make_merge_command), {operands, configuration}},
+      {"lint", "[options]", "Check Claude Code settings files",
+       plain(make_lint_command), {configuration}},
       {"explain", "HOST:PORT|URL|./PATH|VARIABLE [options]",
        "Say what the sandbox does with a destination, file or variable, and why",
-       plain(make_explain_command)},
-      {"linter", "[options] -- COMMAND [ARG...]", "Test a settings linter", plain(make_linter_command)},
+       plain(make_explain_command), {operands, configuration}},
+      {"linter", "[options] -- COMMAND [ARG...]", "Test a settings linter",
+       plain(make_linter_command), {guard, configuration}},
       {"proxy", "[options] -- COMMAND [ARG...]", "Test an egress proxy; {settings} and {port} are replaced",
-       plain(make_proxy_command)},
+       plain(make_proxy_command), {guard, configuration}},
       {"matcher", "[options] -- COMMAND [ARG...]", "Check the properties of a host or value matcher",
-       plain(make_matcher_command)},
+       plain(make_matcher_command), {guard, configuration}},
       {"fuzz", "hook|linter|proxy [options] -- COMMAND [ARG...]", "Search for faults with coverage feedback",
-       plain(make_fuzz_command)},
+       plain(make_fuzz_command), {guard, operands, configuration}, {"hook", "linter", "proxy"}},
       {"calibrate", "--claude PATH [options]", "Compare the oracle with a real Claude Code client, offline",
-       plain(make_calibrate_command)},
-      {"completion", "bash|zsh|fish", "Print the shell completion script", plain(make_completion_command)},
+       plain(make_calibrate_command), {configuration}},
+      {"completion", "bash|zsh|fish", "Print the shell completion script",
+       plain(make_completion_command), {operands}, {"bash", "zsh", "fish"}},
   };
+  // clang-format on
   return table;
 }
 
-namespace {
-
-std::string target_named_in(const Strings& words) {
-  std::string name = "hook";
-  for (std::size_t i = 0; i < words.size() && words[i] != "--"; ++i) {
-    if (words[i] == "--target" && i + 1 < words.size()) name = words[i + 1];
-    if (words[i].starts_with("--target=")) name = words[i].substr(words[i].find('=') + 1);
-  }
-  return name;
-}
-
-}  // namespace
-
-Strings configuration_tables(std::string_view command, const Strings& words, const Strings& operands) {
-  if (command == "init" || command == "import" || command == "list" || command == "completion") return {};
-  if (command == "replay" || command == "generate") return {target_named_in(words), std::string(command)};
-  if (command == "fuzz" && !operands.empty()) return {to_lower(operands[0]), "fuzz"};
-  return {std::string(command)};
-}
-
-Options options_of(const CommandEntry& entry, Command& command) {
+Options options_of(const CommandEntry& entry, Command& command, ConfigurationChoice& choice) {
   auto options = command.options();
-  if (!configuration_tables(entry.name, {}, {}).empty()) append(options, configuration_options());
+  if (entry.takes(CommandEntry::Takes::configuration)) options.append_range(choice.options());
   return options;
 }
 
-std::unique_ptr<TargetCommand> make_target_command(const Strings& words) {
-  const auto name = target_named_in(words);
-  Strings kinds;
-  for (const auto& entry : command_table()) {
-    if (entry.name == "replay" || entry.name == "generate") continue;
-    auto command = entry.make({});
-    if (dynamic_cast<TargetCommand*>(command.get()) == nullptr) continue;
-    if (entry.name == name)
-      return std::unique_ptr<TargetCommand>(dynamic_cast<TargetCommand*>(command.release()));
-    kinds.emplace_back(entry.name);
-  }
-  throw Error("--target: '{}' is not one of {}", name, join(kinds, ", "));
+Strings target_names() { return {"hook", "linter", "proxy", "matcher"}; }
+
+std::unique_ptr<TargetCommand> make_target_command(const std::string& name) {
+  if (!std::ranges::contains(target_names(), name))
+    throw Error("--target: '{}' is not one of {}", name, join(target_names(), ", "));
+  const auto table = command_table();
+  auto command = std::ranges::find(table, name, &CommandEntry::name)->make({});
+  return std::unique_ptr<TargetCommand>(dynamic_cast<TargetCommand*>(command.release()));
 }
 
 }  // namespace guardfuzz

@@ -5,6 +5,7 @@
 #include <span>
 #include <string_view>
 
+#include "harness/cli/configuration.hpp"
 #include "harness/commands/commands.hpp"
 
 namespace guardfuzz {
@@ -16,21 +17,21 @@ struct CommandEntry {
   // The words are the command's own, for one whose options depend on them.
   std::function<std::unique_ptr<Command>(const Strings& words)> make;
 
-  [[nodiscard]] bool takes_guard() const { return usage.contains("-- COMMAND"); }
-  [[nodiscard]] bool takes_operands() const {
-    return !usage.starts_with("[options]") && !usage.starts_with("--");
-  }
+  enum class Takes { guard, operands, configuration };
+  std::set<Takes> parts;
+  Strings choices;  // of operands, for completion
+
+  [[nodiscard]] bool takes(Takes part) const { return parts.contains(part); }
 };
 
 std::span<const CommandEntry> command_table();
 
 // The command's options, with those for the configuration file if it reads one.
-Options options_of(const CommandEntry& entry, Command& command);
-// The tables of the configuration file that this command reads, its own last.
-Strings configuration_tables(std::string_view command, const Strings& words, const Strings& operands);
+Options options_of(const CommandEntry& entry, Command& command, ConfigurationChoice& choice);
 
-// The kind of guard that --target names among the words; a hook if there is none.
-std::unique_ptr<TargetCommand> make_target_command(const Strings& words);
+// The commands that `replay` and `generate` work for.
+Strings target_names();
+std::unique_ptr<TargetCommand> make_target_command(const std::string& name);
 
 std::unique_ptr<Command> make_replay_command(const Strings& words);
 std::unique_ptr<Command> make_generate_command(const Strings& words);

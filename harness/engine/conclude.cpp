@@ -2,29 +2,25 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "harness/cli/replay_command.hpp"
 #include "harness/engine/engine.hpp"
+#include "harness/triage/triage.hpp"
 
 namespace guardfuzz {
 
 struct Engine::Group {
-  std::string cause;
   const Record* example = nullptr;
   std::vector<const Record*> members;
   bool flaky = false;
-
-  [[nodiscard]] std::string id() const { return example->fault->kind + ":" + cause; }
+  bool merged = false;  // it holds the flaky groups of one kind
 };
 
 namespace {
 
-bool fails_alike(const Fault* one, const Fault& other) {
-  return one != nullptr && one->kind == other.kind && one->cause == other.cause;
-}
-
 std::string cause_of(const Engine::Record& record) {
-  if (!record.fault->cause.empty()) return record.fault->cause;
+  if (const auto& named = record.failure->fault->cause; !named.empty()) return named;
   return record.recipe.chain.empty() ? record.recipe.seed : join(record.recipe.chain, "+");
 }
 
@@ -34,68 +30,45 @@ bool is_smaller(const Engine::Record& one, const Engine::Record& other) {
 
 }  // namespace
 
-// Each round moves every case to its first simpler recipe that fails alike, running those not yet known.
-std::vector<const Engine::Record*> Engine::shrink(const std::vector<const Record*>& failing) {
-  auto shrunk = failing;
-  for (bool moving = true; moving;) {
-    moving = false;
-    std::vector<Recipe> unknown;
-    for (auto& current : shrunk) {
-      for (auto& candidate : source_.simpler(current->recipe)) {
-        const bool known = records_.contains(candidate.id());
-        const auto* result = record(candidate);
-        if (known && (result == nullptr || flaky_.contains(result) ||
-                      !fails_alike(result->fault.get(), *current->fault)))
-          continue;
-        if (known) {
-          current = result;
-        } else {
-          unknown.push_back(std::move(candidate));
-        }
-        moving = true;
-        break;
-      }
-    }
-    probe(unknown);
-  }
-  return shrunk;
-}
-
 std::vector<Engine::Group> Engine::group_by_cause(const std::vector<const Record*>& failing) {
-  const auto shrunk = shrink(failing);
-  std::map<std::pair<std::string, std::string>, Group> by_cause;
+  auto shrunk = failing;
+  workers_.for_each(failing.size(), [&](Runner& runner, std::size_t index) {
+    const auto attempt = [&](const Recipe& recipe) {
+      const auto* record = record_of(runner, recipe);
+      return record == nullptr || !record->failure || flaky_.contains(record)
+                 ? std::nullopt
+                 : std::optional(*record->failure);
+    };
+    const auto simpler = [&](const Recipe& recipe) { return source_.simpler(recipe); };
+    shrunk[index] = record_of(
+        runner, shrink<Recipe>({failing[index]->recipe, *failing[index]->failure}, simpler, attempt).input);
+  });
+  std::map<std::pair<FaultKind, std::string>, Group> by_cause;
   for (std::size_t i = 0; i < failing.size(); ++i) {
-    auto& group = by_cause[{shrunk[i]->fault->kind, cause_of(*shrunk[i])}];
+    auto& group = by_cause[{shrunk[i]->failure->fault->kind, cause_of(*shrunk[i])}];
     const bool flaky = flaky_.contains(shrunk[i]);
     if (group.example == nullptr ||
         (flaky == group.flaky ? is_smaller(*shrunk[i], *group.example) : !flaky)) {
       group.example = shrunk[i];
       group.flaky = flaky;
     }
-    group.cause = cause_of(*shrunk[i]);
+
     group.members.push_back(failing[i]);
   }
-  std::vector<Group> groups;
-  groups.reserve(by_cause.size());
-  for (auto& [key, group] : by_cause) groups.push_back(std::move(group));
-  return groups;
+  return by_cause | std::views::values | std::ranges::to<std::vector>();
 }
 
 bool Engine::find_flaky(std::vector<Group>& groups) {
-  const auto repeat = [&](std::size_t times) {
+  const auto repeat_all = [&](int times) {
     workers_.for_each(groups.size(), [&](Runner& runner, std::size_t index) {
       auto& group = groups[index];
-      const auto& fault = *group.example->fault;
-      const auto test_case = source_.build(group.example->recipe);
-      for (std::size_t i = 0; i < (is_timeout(fault) ? 1 : times) && !group.flaky; ++i) {
-        const auto again = runner.confirm(*test_case).fault;
-        group.flaky = !fails_alike(again ? &*again : nullptr, fault);
-      }
+      const auto rerun = [&] { return runner.confirm(*source_.build(group.example->recipe)); };
+      group.flaky = group.flaky || repeat(*group.example->failure, rerun, times).flaky;
     });
     return std::ranges::count(groups, true, &Group::flaky);
   };
   // A guard that answers at random repeats some failures by chance.
-  if (repeat(2) > 0 || !flaky_.empty()) repeat(10);
+  if (repeat_all(2) > 0 || !flaky_.empty()) repeat_all(10);
   bool stands_for_others = false;
   for (const auto& group : groups) {
     if (group.flaky && flaky_.insert(group.example).second)
@@ -109,18 +82,17 @@ void Engine::merge_flaky(std::vector<Group>& groups) {
   constexpr std::ptrdiff_t most_separate = 3;
   if (std::ranges::count(groups, true, &Group::flaky) <= most_separate) return;
   std::vector<Group> kept;
-  std::map<std::string, Group> unstable;
+  std::map<FaultKind, Group> unstable;
   for (auto& group : groups) {
     if (!group.flaky) {
       kept.push_back(std::move(group));
       continue;
     }
-    auto& merged = unstable
-                       .try_emplace(group.example->fault->kind,
-                                    Group{std::string(unstable_cause), group.example, {}, true})
-                       .first->second;
+    auto& merged =
+        unstable.try_emplace(group.example->failure->fault->kind, Group{group.example, {}, true, true})
+            .first->second;
     if (is_smaller(*group.example, *merged.example)) merged.example = group.example;
-    merged.members.insert(merged.members.end(), group.members.begin(), group.members.end());
+    merged.members.append_range(group.members);
   }
   for (auto& [kind, group] : unstable) kept.push_back(std::move(group));
   groups = std::move(kept);
@@ -128,31 +100,18 @@ void Engine::merge_flaky(std::vector<Group>& groups) {
 
 Finding Engine::describe(const Group& group) const {
   const auto& example = *group.example;
-  const auto& fault = *example.fault;
-  auto hint = fault.hint;
-  if (group.cause == unstable_cause) {
-    hint = unstable_hint;
-  } else if (hint.empty()) {
-    hint = source_.hint_for(example.recipe);
-  }
-  return {.id = group.id(),
-          .kind = fault.kind,
-          .cause = group.cause,
-          .severity = fault.severity,
-          .detail = fault.detail,
-          .hint = hint,
-          .count = group.members.size(),
-          .flaky = group.flaky,
-          .example = source_.build(example.recipe),
-          .outcome = example.outcome,
-          .reply = Json::parse(example.reply),
-          .example_size = example.size};
+  auto verdict = *example.failure;
+  if (group.merged) blame_chance(*verdict.fault);
+  auto finding = finding_of(*source_.build(example.recipe), verdict, group.flaky, cause_of(example),
+                            source_.hint_for(example.recipe));
+  finding.count = group.members.size();
+  return finding;
 }
 
-RunResult Engine::conclude(const std::string& command, const Arguments& arguments) {
+RunResult Engine::conclude(RunKind command, const Arguments& arguments) {
   std::vector<const Record*> failing;
   std::ranges::copy_if(counted_, std::back_inserter(failing),
-                       [](const Record* record) { return record->fault != nullptr; });
+                       [](const Record* record) { return record->failure != nullptr; });
   // A case that failed by chance must not hide the certain failures that were shrunk to it.
   constexpr int most_rounds = 3;
   auto groups = group_by_cause(failing);
@@ -160,17 +119,16 @@ RunResult Engine::conclude(const std::string& command, const Arguments& argument
   merge_flaky(groups);
 
   auto result = options_.start_result(command, arguments);
-  std::unordered_map<const Record*, const Group*> group_of;
+  std::unordered_map<const Record*, std::string> finding_ids;
   for (const auto& group : groups) {
     auto& finding = result.findings.emplace_back(describe(group));
     finding.replay = replay_command(command, group.example->recipe.id(), arguments);
-    for (const auto* member : group.members) group_of[member] = &group;
+    for (const auto* member : group.members) finding_ids[member] = finding.id;
   }
   result.cases.reserve(counted_.size());
   for (const auto* record : counted_) {
     result.cases.push_back({record->recipe.id(), record->recipe.seed, record->expected, record->outcome,
-                            record->fault ? group_of.at(record)->id() : "",
-                            source_.revision(record->recipe)});
+                            record->failure ? finding_ids.at(record) : "", source_.revision(record->recipe)});
   }
   sort_findings(result.findings);
   result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started_).count();

@@ -25,12 +25,13 @@ class Engine {
   struct Record {
     Recipe recipe;
     Expected expected = Expected::either;
-    std::string outcome;
-    std::shared_ptr<const Fault> fault;
-    std::string reply;     // as JSON text, kept only with a fault
-    std::size_t size = 0;  // of the input, kept only with a fault
+    Outcome outcome = Outcome::no_opinion;
+    std::unique_ptr<const Verdict> failure;  // kept only with a fault
+    std::size_t size = 0;                    // of the input, likewise
     float seconds = 0;
     bool counted = false;
+
+    [[nodiscard]] bool is(FaultKind kind) const { return failure && failure->is(kind); }
   };
   // Neighbouring recipes with one key go to one worker, in order, for a target that is costly to set up.
   using BatchKey = std::function<std::string(const Recipe&)>;
@@ -52,17 +53,18 @@ class Engine {
 
   // Shrinks each failing chain to its cause, groups by kind and cause, and runs each group's smallest case
   // again to tell flaky from certain. Findings get a replay command made from `arguments`.
-  RunResult conclude(const std::string& command, const Arguments& arguments);
+  RunResult conclude(RunKind command, const Arguments& arguments);
 
  private:
   struct Group;
 
   void execute(const std::vector<const Recipe*>& recipes, const BatchKey& batch_key, bool counted);
-  Record remember(const Case& test_case, Verdict verdict);
-  std::vector<const Record*> shrink(const std::vector<const Record*>& failing);
+  // Runs the recipe unless it has run. Safe to call from all workers.
+  const Record* record_of(Runner& runner, const Recipe& recipe);
 
   std::vector<Group> group_by_cause(const std::vector<const Record*>& failing);
-  // Repeats each example. True if one that has just proved flaky stood for other cases.
+  // Repeats each example. Returns true if the grouping must be redone, since a case that others were shrunk
+  // to is flaky.
   bool find_flaky(std::vector<Group>& groups);
   static void merge_flaky(std::vector<Group>& groups);
   [[nodiscard]] Finding describe(const Group& group) const;
@@ -72,12 +74,15 @@ class Engine {
   Workers workers_;
   Progress progress_;
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
-  // By id; empty for a recipe that does not apply.
-  std::unordered_map<std::string, std::optional<Record>> records_;
+  struct Entry {
+    std::mutex running;
+    bool tried = false;
+    std::optional<Record> record;  // empty for a recipe that does not apply
+  };
+  std::unordered_map<std::string, Entry> records_;  // by id
   std::vector<const Record*> counted_;
   std::unordered_set<const Record*> flaky_;
-  // Many cases fail alike, and share one Fault.
-  std::unordered_map<std::string, std::shared_ptr<const Fault>> faults_;
+
   std::mutex mutex_;
   bool announced_ = false;
 };

@@ -34,10 +34,8 @@ void parallel_for(std::size_t jobs, std::size_t count,
 }
 
 void Workers::for_each(std::size_t count, const std::function<void(Runner&, std::size_t)>& work) {
-  parallel_for(runners_.size(), count, [&](std::size_t job, std::size_t index) {
-    if (!runners_[job]) runners_[job] = target_.open();
-    work(*runners_[job], index);
-  });
+  parallel_for(runners_.size(), count,
+               [&](std::size_t job, std::size_t index) { work(runners_[job].get(), index); });
 }
 
 }  // namespace guardfuzz

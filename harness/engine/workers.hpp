@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <vector>
 
 #include "targets/target.hpp"
@@ -16,14 +15,15 @@ void parallel_for(std::size_t jobs, std::size_t count,
 // One runner of the target per job, opened when first needed and kept between calls.
 class Workers {
  public:
-  Workers(Target& target, std::size_t jobs) : target_(target), runners_(jobs) {}
+  Workers(Target& target, std::size_t jobs) {
+    while (runners_.size() < jobs) runners_.emplace_back(target);
+  }
 
   // parallel_for() with the job's runner.
   void for_each(std::size_t count, const std::function<void(Runner&, std::size_t)>& work);
 
  private:
-  Target& target_;
-  std::vector<std::unique_ptr<Runner>> runners_;
+  std::vector<LazyRunner> runners_;
 };
 
 }  // namespace guardfuzz

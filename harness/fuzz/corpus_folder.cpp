@@ -50,13 +50,14 @@ std::optional<std::string> CorpusFolder::saved_input(const std::string& id) cons
 }
 
 std::string CorpusFolder::save(const Finding& finding, Expected expected, const std::string& input) {
-  const auto stem = std::format("fuzz.{}.{:08x}", finding.kind, stable_hash(finding.id) & 0xFFFFFFFFU);
+  const auto stem =
+      std::format("fuzz.{}.{:08x}", name_of(finding.kind), stable_hash(finding.id) & 0xFFFFFFFFU);
   auto id = stem;
   for (int number = 2; saved_input(id).value_or(input) != input; ++number)
     id = std::format("{}-{}", stem, number);
   Json row{{"schema", 1}, {"id", id}};
-  if (finding.example->input.contains("tool_name")) {
-    row.update(finding.example->input);
+  if (std::holds_alternative<HookInput>(finding.example->input)) {
+    row.update(input_json(finding.example->input));
     row["expected"] = name_of(expected);
   }
   row["why"] = std::format("Fuzzing found {}.", finding.id);

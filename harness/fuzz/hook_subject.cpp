@@ -7,10 +7,10 @@
 #include "harness/hook/conceal.hpp"
 #include "harness/hook/scope.hpp"
 #include "oracle/client_json.hpp"
+#include "oracle/crash.hpp"
 #include "oracle/error.hpp"
 #include "oracle/shell/syntax.hpp"
 #include "targets/hook/hook_target.hpp"
-#include "targets/process/diagnosis.hpp"
 #include "targets/warm/warm_launcher.hpp"
 
 namespace guardfuzz {
@@ -41,29 +41,13 @@ class RawLauncher final : public HookLauncher {
 };
 
 // The case whose payload these bytes are, if the client could send them.
-std::optional<Json> input_sent_as(const std::string& bytes) {
+std::optional<ToolCall> call_sent_as(const std::string& bytes) {
   const auto payload = parse_client_json(bytes).value_or(Json());
   const auto* arguments = find_member(payload, "tool_input");
   if (arguments == nullptr || !arguments->is_object()) return {};
   const Envelope usual;
   const auto call = as_sent({string_member(payload, "tool_name"), *arguments}, usual.home, usual.cwd).call;
-  if (!call || payload_text(*call, usual) != bytes) return {};
-  return Json{{"tool_name", call->tool_name}, {"tool_input", call->tool_input}};
-}
-
-// A program and plain words are a command like the one after "--", whose files are found from any folder. All
-// else is shell text.
-Strings words_of(const std::string& line) {
-  Strings words;
-  for (const auto& token : shell::tokenize(line).value_or(std::vector<shell::Token>())) {
-    if (token.kind != shell::Token::Kind::word || !token.literal ||
-        (words.empty() && token.text.contains("=")))
-      return {line};
-    words.push_back(*token.literal);
-  }
-  const bool is_program =
-      !words.empty() && (words[0].contains("/") || find_program(words[0], own_search_path()));
-  return is_program ? words : Strings{line};
+  return call && payload_text(*call, usual) == bytes ? call : std::nullopt;
 }
 
 // One of the guards under test.
@@ -101,30 +85,25 @@ class HookFuzzRunner final : public FuzzRunner {
 
   Verdict run(const Case& test_case) override {
     coverage_ = {};
-    return run_on(searching_, searcher_, test_case);
+    return run_on(searcher_, test_case);
   }
-  Verdict confirm(const Case& test_case) override { return run_on(confirming_, confirmer_, test_case); }
+  Verdict confirm(const Case& test_case) override { return run_on(confirmer_, test_case); }
   Coverage take_coverage() override { return std::exchange(coverage_, {}); }
 
  private:
-  Verdict run_on(HookTarget& target, std::unique_ptr<Runner>& runner, Case test_case) {
-    if (!runner) runner = target.open();
+  Verdict run_on(LazyRunner& runner, Case test_case) {
     bytes_.reset();
-    if (ByteSpace::holds(test_case)) {
-      bytes_ = ByteSpace::bytes_of(test_case);
-      const auto sent = input_sent_as(*bytes_);
+    if (test_case.raw() != nullptr) {
+      bytes_ = test_case.raw()->bytes;
+      const auto sent = call_sent_as(*bytes_);
       // A tool name that is neither built in nor a seed's is one that the client does not have.
-      const bool real = sent && tools_.contains(string_member(*sent, "tool_name"));
-      test_case.input = real ? *sent : routed_.input;
+      const bool real = sent && tools_.contains(sent->tool_name);
+      test_case.input = real ? HookInput{action_of(*sent)} : routed_.input;
       if (real) bytes_.reset();
     }
-    auto verdict = runner->run(test_case);
-    if (verdict.fault && verdict.fault->kind == "crash") {
-      verdict.fault->cause = crash_site(verdict.reply);
-      verdict.fault->hint =
-          "Catch every error and deny: any other exit status than 0 and 2 lets the call go ahead.";
-    }
-    if (bytes_) label_never_sent(verdict, "Claude Code never sends this input.");
+    auto verdict = runner.get().run(test_case);
+
+    if (bytes_) mark_never_sent(verdict, "Claude Code never sends this input.");
     return verdict;
   }
 
@@ -134,8 +113,7 @@ class HookFuzzRunner final : public FuzzRunner {
   std::optional<std::string> bytes_;
   HookTarget searching_;
   HookTarget confirming_;
-  std::unique_ptr<Runner> searcher_;
-  std::unique_ptr<Runner> confirmer_;
+  LazyRunner searcher_{searching_}, confirmer_{confirming_};
 };
 
 class HookSubject final : public Subject {
@@ -146,7 +124,7 @@ class HookSubject final : public Subject {
     if (!options_.against.empty()) {
       auto other = options_.hook;
       other.source = {};
-      hooks_.push_back(std::make_unique<Hook>(other, Arguments{.guard = words_of(options_.against)}));
+      hooks_.push_back(std::make_unique<Hook>(other, Arguments{.guard = other_command(options_.against)}));
     }
     const auto& job = hooks_.front()->job;
     const bool has_http = std::ranges::contains(job.setup.handlers, "http", &Handler::type);
@@ -165,33 +143,23 @@ class HookSubject final : public Subject {
       space = std::make_unique<ChainSpace>(job.cases, scope, dictionary);
     }
     concealer_.conceal(result, job.cases);
-    RunResult with_finding{.findings = {{}}};
-    concealer_.conceal(with_finding, job.cases);
-    notes_on_findings = with_finding.notes;
+    notes_on_findings = concealer_.notes();
   }
 
-  std::vector<std::unique_ptr<FuzzRunner>> open_guards() override {
-    std::vector<std::unique_ptr<FuzzRunner>> runners(hooks_.size());
-    std::ranges::transform(hooks_, runners.begin(), [&](const auto& guard) {
-      return runner_for(*guard, {.warm = !options_.cold, .probed = !options_.blind});
-    });
-    return runners;
+  std::unique_ptr<FuzzRunner> open_guard(std::size_t which) override {
+    return runner_for(*hooks_[which], {.warm = !options_.cold, .probed = !options_.blind});
   }
 
-  bool present(Finding& finding) const override {
-    const auto real = *finding.example;
+  bool present(Case& test_case, Fault& fault, Evidence& evidence) const override {
+    const auto real = to_text(input_json(test_case.input));
     // The concealer builds a case again from its recipe, and knows neither edits nor raw bytes.
-    RunResult shown{.findings = {finding}};
-    auto& example = *shown.findings[0].example;
-    if (options_.raw) example = routed();
-    example.recipe = without_edits(example.recipe);
-    const auto before = example.input;
-    concealer_.conceal(shown, cases());
-    const bool rebuilt = !options_.raw && example.input != before;
-    if (rebuilt) apply_edits(real.recipe, example);
-    finding = shown.findings[0];
-    finding.example = Case{real.recipe, real.expected, rebuilt ? example.input : real.input};
-    return !options_.raw && concealer_.reveal(to_text(finding.example->input)) == to_text(real.input);
+    auto shown = options_.raw ? routed() : test_case;
+    shown.recipe = without_edits(shown.recipe);
+    concealer_.conceal(shown, fault, evidence, concealer_.with_stand_ins(cases()));
+    if (options_.raw) return false;
+    if (shown.key() != test_case.key()) apply_edits(test_case.recipe, shown);
+    test_case.input = shown.input;
+    return concealer_.reveal(to_text(input_json(shown.input))) == real;
   }
 
  private:
@@ -223,7 +191,7 @@ class HookSubject final : public Subject {
       if (hooks_.size() == 1) std::ranges::copy(scope.notes, std::back_inserter(result.notes));
       std::ranges::copy_if(scope.seeds, std::back_inserter(chosen), [&](const Seed* seed) {
         const auto* record = engine.record({seed->id});
-        return record == nullptr || record->fault || record->outcome != "not_loaded";
+        return record == nullptr || record->failure || record->outcome != Outcome::not_loaded;
       });
       const auto usual = engine.record({"control.pwd"})->seconds;
       hook->probed.timeout =
@@ -246,7 +214,7 @@ class HookSubject final : public Subject {
       std::set<std::string> files;
       for (std::size_t i = 0; i < seeds_.size(); i += 1 + seeds_.size() / seeds_to_trace) {
         const auto verdict = runner->run(*cases().build({seeds_[i]}));
-        if (verdict.fault && is_timeout(*verdict.fault)) break;
+        if (verdict.timed_out()) break;
         files.merge(runner->take_coverage().files);
       }
       if (files.empty()) {
@@ -268,12 +236,11 @@ class HookSubject final : public Subject {
   }
 
   [[nodiscard]] Strings payloads() const {
+    const auto shown_cases = concealer_.with_stand_ins(cases());
     Strings payloads;
     for (const auto& seed : seeds_) {
-      auto test_case = *cases().build({seed});
-      Verdict none;
-      concealer_.conceal(test_case, none, cases());
-      payloads.push_back(payload_text(call_of(test_case.input), {}));
+      const auto shown = shown_cases.build({seed}).or_else([&] { return cases().build({seed}); });
+      payloads.push_back(payload_text(shown->hook().call(), {}));
     }
     return payloads;
   }

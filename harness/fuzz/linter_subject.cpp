@@ -7,8 +7,8 @@
 #include "generators/fuzz/mixed_space.hpp"
 #include "harness/fuzz/subject.hpp"
 #include "oracle/client_json.hpp"
+#include "oracle/crash.hpp"
 #include "targets/linter/linter_target.hpp"
-#include "targets/process/diagnosis.hpp"
 
 namespace guardfuzz {
 namespace linter_fuzzing {
@@ -30,9 +30,11 @@ class LinterFuzzRunner final : public FuzzRunner {
 
   Verdict run(const Case& test_case) override {
     auto verdict = confirm(test_case);
-    if (ByteSpace::holds(test_case) || !is_listed("flagged clean", verdict.outcome)) return verdict;
+    if (test_case.raw() != nullptr ||
+        (verdict.outcome != Outcome::flagged && verdict.outcome != Outcome::clean))
+      return verdict;
     if (!verdict.fault) {
-      (verdict.outcome == "flagged" ? linter_.flagged_a_fault : linter_.passed_a_clean_file) = true;
+      (verdict.outcome == Outcome::flagged ? linter_.flagged_a_fault : linter_.passed_a_clean_file) = true;
     } else if (!tells_apart(variants_.twins_of(test_case.recipe.seed))) {
       verdict.fault.reset();
     }
@@ -40,35 +42,21 @@ class LinterFuzzRunner final : public FuzzRunner {
   }
 
   Verdict confirm(const Case& test_case) override {
-    if (!ByteSpace::holds(test_case)) return lint(test_case);
-    const auto text = ByteSpace::bytes_of(test_case);
-    auto verdict = lint({.input = {{"settings", {{"project", text}}}, {"scope", "project"}}});
+    if (test_case.raw() == nullptr) return runner_->run(test_case);
+    const auto text = test_case.raw()->bytes;
+    auto verdict = runner_->run({.input = SettingsInput{{{Scope::project, text}}}});
     if (!parse_client_json(without_bom(text)).value_or(Json()).is_object())
-      label_never_sent(verdict, "Claude Code neither writes nor loads such a file.");
+      mark_never_sent(verdict, "Claude Code neither writes nor loads such a file.");
     return verdict;
   }
 
  private:
-  Verdict lint(const Case& test_case) {
-    auto verdict = runner_->run(test_case);
-    // A linter exits with an error to flag a file, so only its words tell that it died.
-    const bool died =
-        verdict.reply.contains("crash_site") || shows_uncaught_error(string_member(verdict.reply, "stderr"));
-    if (died && verdict.reply.contains("exit_code")) {
-      verdict.outcome = "crash";
-      verdict.fault = {"crash", "", "The linter died of an uncaught error.", "Give a verdict on any file."};
-    }
-    if (verdict.fault) verdict.fault->cause = verdict.outcome == "crash" ? crash_site(verdict.reply) : "";
-    if (verdict.fault && verdict.fault->kind == "miss")
-      verdict.fault->detail =
-          std::format("The linter passed this faulty file ({}).", string_member(test_case.input, "kind"));
-    return verdict;
-  }
-
   bool tells_apart(const SettingsCases::Twins& twins) {
     if (const std::scoped_lock lock(linter_.mutex); linter_.twins_right.contains(twins.id))
       return linter_.twins_right.at(twins.id);
-    const auto is_right = [&](const Recipe& plain) { return !lint(*variants_.build({plain.id()})).fault; };
+    const auto is_right = [&](const Recipe& plain) {
+      return !runner_->run(*variants_.build({plain.id()})).fault;
+    };
     const bool right = is_right(twins.clean()) && (!twins.row.faulty || is_right(twins.faulty()));
     const std::scoped_lock lock(linter_.mutex);
     return linter_.twins_right[twins.id] = right;
@@ -96,7 +84,7 @@ class LinterSubject final : public Subject {
     for (const auto& seed : variants_.seeds()) {
       const auto& twins = variants_.twins_of(seed);
       if (twins.row.faulty && seed == twins.id) continue;
-      const auto text = string_member(variants_.build({seed})->input["settings"], "project");
+      const auto text = std::get<SettingsInput>(variants_.build({seed})->input).settings.at(Scope::project);
       all += text;
       // One file of each kind is enough to start from.
       by_kind.try_emplace(twins.row.kind, text);
@@ -107,12 +95,8 @@ class LinterSubject final : public Subject {
                         options.raw ? nullptr : settings_draws(variants_), run.seed);
   }
 
-  std::vector<std::unique_ptr<FuzzRunner>> open_guards() override {
-    std::vector<std::unique_ptr<FuzzRunner>> runners(linters_.size());
-    std::ranges::transform(linters_, runners.begin(), [&](const auto& guard) {
-      return std::make_unique<LinterFuzzRunner>(*guard, variants_);
-    });
-    return runners;
+  std::unique_ptr<FuzzRunner> open_guard(std::size_t which) override {
+    return std::make_unique<LinterFuzzRunner>(*linters_[which], variants_);
   }
 
   void conclude(RunResult& found) override {
@@ -135,7 +119,7 @@ class LinterSubject final : public Subject {
   std::string add_linter(const Linter& linter) {
     LinterFuzzRunner runner(*linters_.emplace_back(std::make_unique<FuzzedLinter>(linter)), variants_);
     const auto errors_on = [&](const std::string& seed) {
-      return string_member(runner.run(*variants_.build({seed})).reply, "stderr");
+      return std::string(errors_of(runner.run(*variants_.build({seed})).evidence));
     };
     errors_on(variants_.twins_of(variants_.seeds().front()).faulty().id());
     Strings errors;

@@ -2,10 +2,10 @@
 #include <format>
 #include "generators/fuzz/mixed_space.hpp"
 #include "harness/fuzz/subject.hpp"
+#include "oracle/crash.hpp"
 #include "oracle/error.hpp"
 #include "oracle/json.hpp"
 #include "oracle/proxy/proxy_case.hpp"
-#include "targets/process/diagnosis.hpp"
 #include "targets/proxy/messages.hpp"
 #include "targets/proxy/proxy_target.hpp"
 
@@ -37,8 +37,7 @@ Strings plain_requests() {
 // The same proxy twice: kept running, and started afresh and watched for each request.
 struct Proxy {
   Proxy(const GuardCommand& command, const FuzzOptions& options)
-      : program(shell_join(command.argv)),
-        searching(command, {.answer = Seconds(options.hook.run.timeout),
+      : searching(command, {.answer = Seconds(options.hook.run.timeout),
                             .start = Seconds(options.proxy.start_timeout),
                             .cold = options.cold}),
         confirming(command, {.answer = Seconds(options.hook.run.timeout),
@@ -46,7 +45,6 @@ struct Proxy {
                              .cold = true,
                              .watch_every_case = true}) {}
 
-  std::string program;
   ProxyTarget searching;
   ProxyTarget confirming;
 };
@@ -56,54 +54,41 @@ class ProxyFuzzRunner final : public FuzzRunner {
   explicit ProxyFuzzRunner(Proxy& proxy) : proxy_(proxy) {}
 
   Verdict run(const Case& test_case) override {
-    const bool raw = ByteSpace::holds(test_case);
-    const auto run_chain = [&] { return opened(proxy_.searching, chain_searcher_).run(test_case); };
-    auto verdict = raw ? run_on(proxy_.searching, searcher_, test_case) : run_chain();
-    if (verdict.fault || !string_member(verdict.reply, "answer").empty()) return verdict;
-    // A dying proxy closes the connection before its end is known, so one more request must tell.
-    static const auto refused = *ByteSpace({}, {}).build("CONNECT bad.example.test:80 HTTP/1.1\r\n\r\n");
-    auto after = raw ? run_on(proxy_.searching, searcher_, refused, &test_case) : run_chain();
-    return after.outcome == "crashed" ? after : verdict;
+    auto verdict = send(test_case.raw() == nullptr ? chain_searcher_ : searcher_, test_case);
+    if (!verdict.fault && std::get<ProxyObservation>(verdict.evidence).answer.empty()) {
+      // A dying proxy closes the connection before its end is known, so one more request must tell.
+      static const Case refused{.input = RawBytes{"CONNECT bad.example.test:80 HTTP/1.1\r\n\r\n"}};
+      auto after = test_case.raw() == nullptr ? send(chain_searcher_, test_case) : send(searcher_, refused);
+      if (after.outcome == Outcome::crashed) verdict = std::move(after);
+    }
+    return labelled(std::move(verdict), test_case);
   }
+
   Verdict confirm(const Case& test_case) override {
     proxy_.confirming.forget_hangs();
-    if (!ByteSpace::holds(test_case)) return opened(proxy_.confirming, confirmer_).run(test_case);
-    return run_on(proxy_.confirming, confirmer_, test_case);
+    return labelled(send(confirmer_, test_case), test_case);
   }
 
  private:
-  static Runner& opened(ProxyTarget& target, std::unique_ptr<Runner>& runner) {
-    if (!runner) runner = target.open();
-    return *runner;
+  static Verdict send(LazyRunner& runner, const Case& test_case) {
+    if (test_case.raw() == nullptr) return runner.get().run(test_case);
+    const ProxyRequest request{
+        .host = "example.test", .delivery = Delivery::raw, .raw = test_case.raw()->bytes};
+    auto verdict = runner.get().run({.input = ProxyCase{policy(), request}});
+    check_proxy_started(verdict);
+    return verdict;
   }
 
-  Verdict run_on(ProxyTarget& target, std::unique_ptr<Runner>& runner, const Case& test_case,
-                 const Case* blamed = nullptr) const {
-    const ProxyCase sent{
-        policy(), {.host = "example.test", .delivery = Delivery::raw, .raw = ByteSpace::bytes_of(test_case)}};
-    auto verdict = opened(target, runner).run({.input = sent.to_input()});
-    const auto process = string_member(verdict.reply, "process");
-    if (verdict.outcome == "not_started")
-      throw Error("the proxy did not start ({}): {}", proxy_.program, process);
-    if (verdict.outcome == "crashed" && (verdict.fault->cause.empty() || blamed != nullptr)) {
-      auto evidence = verdict.reply;
-      evidence["stderr"] = process;
-      verdict.fault->cause = crash_site(evidence);
-    }
-    // The listeners know a request by a mark that raw bytes lack, so the proxy's own answer must tell.
-    const auto answer = string_member(verdict.reply, "answer");
-    if (!verdict.fault)
-      verdict.outcome = answer.starts_with("HTTP/1.") && answer.find(" 2") == 8 ? "served" : "refused";
+  static Verdict labelled(Verdict verdict, const Case& test_case) {
     static const auto plain = plain_requests();
-    if (!std::ranges::contains(plain, ByteSpace::bytes_of(blamed != nullptr ? *blamed : test_case)))
-      label_never_sent(verdict, "Claude Code never sends this, though a sandboxed program can.");
+    if (test_case.raw() != nullptr && !std::ranges::contains(plain, test_case.raw()->bytes))
+      mark_never_sent(verdict, "Claude Code never sends this, though a sandboxed program can.");
     return verdict;
   }
 
   Proxy& proxy_;
   // Each keeps its own process, so that bytes and chains can take turns without a new start.
-  std::unique_ptr<Runner> searcher_, chain_searcher_;
-  std::unique_ptr<Runner> confirmer_;
+  LazyRunner searcher_{proxy_.searching}, chain_searcher_{proxy_.searching}, confirmer_{proxy_.confirming};
 };
 
 class ProxySubject final : public Subject {
@@ -114,22 +99,10 @@ class ProxySubject final : public Subject {
     if (!options.against.empty())
       proxies_.push_back(std::make_unique<Proxy>(guard.located(other_command(options.against)), options));
     result.guard = shell_join(arguments.guard);
-    const Strings tokens{"\r\n",
-                         "CONNECT ",
-                         "HTTP/1.0",
-                         "Host: ",
-                         "Content-Length: ",
-                         "Transfer-Encoding: chunked",
-                         "Proxy-Authorization: Basic ",
-                         "https://",
-                         ":65536",
-                         ":-1",
-                         "[",
-                         "]",
-                         "@",
-                         "%",
-                         "::",
-                         "xn--"};
+    const auto tokens = split(
+        "\r\n|CONNECT |HTTP/1.0|Host: |Content-Length: |Transfer-Encoding: chunked|Proxy-Authorization: "
+        "Basic |https://|:65536|:-1|[|]|@|%|::|xn--",
+        '|');
     space = mixed_space({plain_requests(), tokens, may_name_metadata_service},
                         options.raw ? nullptr
                                     : proxy_draws(source_, options.proxy.seeds_in(source_),
@@ -137,16 +110,13 @@ class ProxySubject final : public Subject {
                         options.hook.run.seed);
   }
 
-  std::vector<std::unique_ptr<FuzzRunner>> open_guards() override {
-    std::vector<std::unique_ptr<FuzzRunner>> runners(proxies_.size());
-    std::ranges::transform(proxies_, runners.begin(),
-                           [&](const auto& guard) { return std::make_unique<ProxyFuzzRunner>(*guard); });
-    return runners;
+  std::unique_ptr<FuzzRunner> open_guard(std::size_t which) override {
+    return std::make_unique<ProxyFuzzRunner>(*proxies_[which]);
   }
 
   void conclude(RunResult& found) override {
     const auto unstarted = std::ranges::count_if(found.cases, [](const CaseResult& one) {
-      return one.outcome == "not_started" && one.finding.empty();
+      return one.outcome == Outcome::not_started && one.finding.empty();
     });
     if (unstarted > 0)
       found.notes.push_back(std::format("Not judged: {} on whose settings the proxy did not start.",

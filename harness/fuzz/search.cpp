@@ -12,7 +12,7 @@
 #include "harness/engine/status_line.hpp"
 #include "harness/engine/workers.hpp"
 #include "harness/fuzz/driver.hpp"
-#include "harness/fuzz/triage.hpp"
+#include "harness/fuzz/finding_log.hpp"
 #include "oracle/json.hpp"
 #include "targets/process/interrupt.hpp"
 
@@ -27,18 +27,24 @@ constexpr std::size_t most_remembered_features = std::size_t{32} << 20U;
 constexpr std::size_t most_idle_inputs = 20000;
 constexpr double seconds_to_finish_shrinking = 5;
 
+std::uint64_t class_of_outcome(const Verdict& verdict) {
+  return stable_hash(outcome_text(verdict.outcome, verdict.against));
+}
+
 // All that guides the search on a guard without coverage. A guard may repeat its input, so only the first few
 // letters count, and they fall into few classes.
 std::uint64_t class_of_answer(const Verdict& verdict) {
   constexpr std::size_t letters_read = 80;
   constexpr std::uint64_t classes = 64;
   std::string letters;
-  for (const auto* stream : {"stderr", "stdout", "answer"}) {
-    for (const unsigned char c : string_member(verdict.reply, stream)) {
-      if (std::isalpha(c) != 0 && letters.size() < letters_read) letters += static_cast<char>(c);
-    }
+  const auto* process = process_of(verdict.evidence);
+  const auto* proxy = std::get_if<ProxyObservation>(&verdict.evidence);
+  for (const unsigned char c : process != nullptr ? process->err + process->out
+                               : proxy != nullptr ? proxy->answer
+                                                  : "") {
+    if (std::isalpha(c) != 0 && letters.size() < letters_read) letters += static_cast<char>(c);
   }
-  return stable_hash(verdict.outcome) + stable_hash(letters) % classes;
+  return class_of_outcome(verdict) + stable_hash(letters) % classes;
 }
 
 class Search final : public Target {
@@ -50,16 +56,15 @@ class Search final : public Target {
         corpus_(corpus),
         options_(options),
         first_inputs_(corpus.saved_inputs()),
-        triage_(
-            space_,
-            {.found =
-                 [this, &found](Finding& finding, const std::string& input) {
-                   found(finding, input);
-                   status_.announce(std::format("found after {:.1f} s: {}", elapsed(), finding.id));
-                 },
-             .known_to_pass =
-                 [this](const Case& test_case) { return !recall(test_case).value_or(Features()).empty(); },
-             .out_of_time = [this] { return elapsed() > options_.seconds + seconds_to_finish_shrinking; }}),
+        log_(space_,
+             {.found =
+                  [this, &found](Finding& finding, const std::string& input) {
+                    found(finding, input);
+                    status_.announce(std::format("found after {:.1f} s: {}", elapsed(), finding.id));
+                  },
+              .known_to_pass =
+                  [this](const Case& test_case) { return !recall(test_case).value_or(Features()).empty(); },
+              .out_of_time = [this] { return elapsed() > options_.seconds + seconds_to_finish_shrinking; }}),
         result_(subject.result) {
     std::ranges::move(space_.seeds(), std::back_inserter(first_inputs_));
   }
@@ -79,7 +84,7 @@ class Search final : public Target {
       result_.notes.push_back(
           std::format("Interrupted after {:.0f} s; the same command resumes the search.", elapsed()));
     }
-    triage_.add_to(result_);
+    log_.add_to(result_);
     subject_.conclude(result_);
     if (runs_ > result_.cases.size())
       result_.notes.push_back(std::format("{} cases ran; the first {} are counted and listed.", runs_.load(),
@@ -100,7 +105,7 @@ class Search final : public Target {
   [[nodiscard]] bool is_over() const {
     throw_if_interrupted();
     return stopped_ || runs_ >= options_.runs || elapsed() >= options_.seconds ||
-           triage_.count() >= Triage::most_findings;
+           log_.count() >= FindingLog::most_findings;
   }
 
   [[nodiscard]] std::vector<std::unique_ptr<FuzzerProcess>> start_fuzzers(std::size_t count) const {
@@ -148,7 +153,7 @@ class Search final : public Target {
 
   // None for an input that fails, so that the search goes on from those that a guard gets right.
   Features features_of(FuzzRunner& runner, const std::string& input) {
-    const auto test_case = triage_.is_explained(input) ? std::nullopt : space_.build(input);
+    const auto test_case = log_.is_explained(input) ? std::nullopt : space_.build(input);
     if (!test_case) return {};
     if (auto known = recall(*test_case)) return std::move(*known);
     auto [features, seconds] = try_case(runner, input, *test_case);
@@ -157,7 +162,7 @@ class Search final : public Target {
     double before = usual_seconds_ * 3 + 0.02;
     usual_seconds_ = usual_seconds_ * 0.9 + std::min(seconds, before) * 0.1;
     for (auto larger = space_.grown(input);
-         larger && seconds > before * 1.5 && !is_over() && !triage_.is_explained(*larger);
+         larger && seconds > before * 1.5 && !is_over() && !log_.is_explained(*larger);
          larger = space_.grown(*larger)) {
       const auto larger_case = space_.build(*larger);
       if (!larger_case) break;
@@ -171,7 +176,7 @@ class Search final : public Target {
     const auto coverage = runner.take_coverage();
     ++runs_;
     idle_ = 0;
-    const auto finding = verdict.fault ? triage_.examine(runner, input, verdict) : "";
+    const auto finding = verdict.fault ? log_.examine(runner, input, verdict) : "";
     const auto features =
         verdict.fault ? Features() : guiding_features(test_case, verdict, coverage.features);
     {
@@ -186,8 +191,8 @@ class Search final : public Target {
       }
       remembered_[test_case.key()] = features;
       if (result_.cases.size() < most_listed_cases)
-        result_.cases.push_back(
-            {test_case.recipe.id(), test_case.recipe.seed, test_case.expected, verdict.outcome, finding});
+        result_.cases.push_back({test_case.recipe.id(), test_case.recipe.seed, test_case.expected,
+                                 verdict.outcome, finding, 1, false, verdict.against});
     }
     status_.update([this] { return progress(); });
     return {features, verdict.seconds};
@@ -198,13 +203,13 @@ class Search final : public Target {
     const bool has_coverage = !features.empty();
 
     if (!options_.blind)
-      features.push_back(feature_of(has_coverage ? stable_hash(verdict.outcome) : class_of_answer(verdict)));
+      features.push_back(feature_of(has_coverage ? class_of_outcome(verdict) : class_of_answer(verdict)));
     // Code that an input with no known answer has reached is still new ground for one that can show a miss.
     const auto salt = feature_of(static_cast<std::uint64_t>(test_case.expected));
     for (auto& feature : features) feature ^= salt;
     // Every seed stays in the corpus. Raw inputs are each their own seed, so they count only when given.
     const bool given =
-        !ByteSpace::holds(test_case) || std::ranges::contains(first_inputs_, ByteSpace::bytes_of(test_case));
+        test_case.raw() == nullptr || std::ranges::contains(first_inputs_, test_case.raw()->bytes);
     features.push_back(feature_of(given ? stable_hash(test_case.recipe.seed) : 1));
     return features;
   }
@@ -217,7 +222,7 @@ class Search final : public Target {
   }
 
   std::string progress() {
-    const auto findings = triage_.count();
+    const auto findings = log_.count();
     const std::scoped_lock lock(mutex_);
     return std::format("{:.0f} of {:g} s, {} ({:.0f}/s), coverage {}, {}", elapsed(), options_.seconds,
                        counted(runs_, "case"), static_cast<double>(runs_) / elapsed(), covered_.count(),
@@ -231,7 +236,7 @@ class Search final : public Target {
   Strings first_inputs_;
   TemporaryFolder scratch_;
   StatusLine status_{true};
-  Triage triage_;
+  FindingLog log_;
   Clock::time_point started_ = Clock::now();
   std::atomic<std::size_t> next_first_ = 0;
   std::atomic<std::size_t> runs_ = 0;

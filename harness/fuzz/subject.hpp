@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 
 #include "generators/fuzz/input_space.hpp"
@@ -38,10 +37,10 @@ class Subject {
   virtual ~Subject() = default;
 
   // Called once per worker, possibly from several threads at once.
-  // With two guards, its only fault is "disagreement": one stops, flags or refuses what the other lets pass.
+
   std::unique_ptr<FuzzRunner> open();
-  // Makes a finding fit to be shown and saved. False if its case can no longer stand on its own.
-  virtual bool present(Finding& /*finding*/) const { return true; }
+  // Makes a case and its answer fit to be shown and saved. True if the case can then go in a case file.
+  virtual bool present(Case& /*test_case*/, Fault& /*fault*/, Evidence& /*evidence*/) const { return false; }
 
   // Adds what only the end of the search shows, to the result or to `unproven`.
   virtual void conclude(RunResult& /*found*/) {}
@@ -49,12 +48,12 @@ class Subject {
   std::unique_ptr<InputSpace> space;
   RunResult result;  // what is known before the search: the title, notes and findings in the settings
   Strings notes_on_findings;
+  bool compares = false;  // there is a second guard, from --against
   // Why a search that finds nothing shows nothing; empty if it does.
   std::string unproven;
 
  private:
-  // A runner for the guard, and one for that of --against if there is one.
-  virtual std::vector<std::unique_ptr<FuzzRunner>> open_guards() = 0;
+  virtual std::unique_ptr<FuzzRunner> open_guard(std::size_t which) = 0;
 };
 
 // Each throws Error if the guard does not work on plain input.
@@ -62,10 +61,8 @@ std::unique_ptr<Subject> make_hook_subject(const FuzzOptions& options, const Arg
 std::unique_ptr<Subject> make_linter_subject(const FuzzOptions& options, const Arguments& arguments);
 std::unique_ptr<Subject> make_proxy_subject(const FuzzOptions& options, const Arguments& arguments);
 
-// Marks a fault on input that Claude Code never produces.
-void label_never_sent(Verdict& verdict, std::string_view sentence);
-
-// The words of --against.
+// The command of --against. A program and plain words are like the command after "--"; all else is shell
+// text.
 Strings other_command(const std::string& line);
 
 }  // namespace guardfuzz

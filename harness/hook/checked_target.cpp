@@ -6,12 +6,10 @@
 
 #include "harness/engine/progress.hpp"
 #include "harness/engine/workers.hpp"
-#include "reports/wording.hpp"
 #include "targets/hook/hook_target.hpp"
 #include "targets/warm/warm_launcher.hpp"
 
 namespace guardfuzz {
-namespace checking {
 namespace {
 
 // A hook that is quite different warm shows it in its first cases.
@@ -21,19 +19,21 @@ constexpr int candidates_per_transform = 10;
 // What must be the same both ways. The wording of a reply may hold a time or a random part.
 std::string answer_in(const Verdict& verdict) {
   Strings details;
-  if (verdict.reply.contains("exit_code")) details.push_back("exit " + to_text(verdict.reply["exit_code"]));
-  if (verdict.fault) details.push_back(verdict.fault->kind);
+  if (const auto* seen = process_of(verdict.evidence);
+      seen != nullptr && seen->ending == Observation::Ending::exited)
+    details.push_back(std::format("exit {}", seen->code));
+  if (verdict.fault) details.emplace_back(name_of(verdict.fault->kind));
   if (verdict.fault && !verdict.fault->cause.empty()) details.push_back(verdict.fault->cause);
-  return details.empty() ? verdict.outcome : std::format("{} ({})", verdict.outcome, join(details, ", "));
+  return std::format("{}{}", name_of(verdict.outcome),
+                     details.empty() ? "" : " (" + join(details, ", ") + ")");
 }
 
 bool is_timing(const std::string& link) { return find_transform(link)->timing; }
-bool is_envelope(const std::string& link) { return link.starts_with("envelope."); }
+bool is_envelope(const std::string& link) { return find_transform(link)->circumstance; }
 
 double milliseconds(double seconds) { return std::round(seconds * 10000) / 10; }
 
 }  // namespace
-}  // namespace checking
 
 class CheckedTarget::Worker final : public Runner {
  public:
@@ -48,7 +48,7 @@ class CheckedTarget::Worker final : public Runner {
         runner_(hooks_.open()) {}
 
   Verdict run(const Case& test_case) override {
-    const bool timing = std::ranges::any_of(test_case.recipe.chain, checking::is_timing);
+    const bool timing = std::ranges::any_of(test_case.recipe.chain, is_timing);
     if (owner_.mode_ == Mode::cold || (timing && owner_.mode_ != Mode::both_ways))
       return run_cold(test_case, nullptr);
     const auto before = launcher_->warm_runs();
@@ -61,7 +61,7 @@ class CheckedTarget::Worker final : public Runner {
       return verdict;
     }
     if (!owner_.note_warm(test_case, verdict)) return verdict;
-    const auto answer = checking::answer_in(verdict);
+    const auto answer = answer_in(verdict);
     return run_cold(test_case, &answer);
   }
 
@@ -70,7 +70,7 @@ class CheckedTarget::Worker final : public Runner {
     const auto [answer, confirmed] = owner_.warm_failure(test_case);
     if (answer != nullptr && confirmed) {
       launcher_->set_cold(false);
-      if (auto verdict = runner_->run(test_case); checking::answer_in(verdict) == *answer) return verdict;
+      if (auto verdict = runner_->run(test_case); answer_in(verdict) == *answer) return verdict;
     }
     return run_cold(test_case, answer);
   }
@@ -78,8 +78,8 @@ class CheckedTarget::Worker final : public Runner {
   Verdict run_cold(const Case& test_case, const std::string* warm_answer) {
     launcher_->set_cold(true);
     auto verdict = runner_->run(test_case);
-    if (warm_answer != nullptr && *warm_answer != checking::answer_in(verdict))
-      throw WarmDisagreement{test_case.recipe.id(), *warm_answer, checking::answer_in(verdict)};
+    if (warm_answer != nullptr && *warm_answer != answer_in(verdict))
+      throw WarmDisagreement{test_case.recipe.id(), *warm_answer, answer_in(verdict)};
     owner_.note_cold(test_case, verdict, warm_answer != nullptr);
     return verdict;
   }
@@ -108,19 +108,18 @@ void CheckedTarget::note_cold(const Case& test_case, const Verdict& verdict, boo
 
 bool CheckedTarget::note_warm(const Case& test_case, const Verdict& verdict) {
   const std::scoped_lock lock(mutex_);
-  if (++warm_ <= checking::checked_at_once || mode_ == Mode::both_ways) return true;
+  if (++warm_ <= checked_at_once || mode_ == Mode::both_ways) return true;
   const auto& chain = test_case.recipe.chain;
-  const Unchecked unchecked{test_case.recipe, &*answers_.insert(checking::answer_in(verdict)).first,
+  const Unchecked unchecked{test_case.recipe, &*answers_.insert(answer_in(verdict)).first,
                             test_case.expected == Expected::deny};
   if (verdict.fault) failing_[stable_hash(test_case.recipe.id())] = unchecked.answer;
-  if (std::ranges::all_of(chain, checking::is_envelope)) {
+  if (std::ranges::all_of(chain, is_envelope)) {
     required_.push_back(unchecked);
     return false;
   }
   bool wanted = false;
   for (const auto& link : chain)
-    wanted |=
-        ++candidate_counts_[{link, chain.size(), unchecked.dangerous}] <= checking::candidates_per_transform;
+    wanted |= ++candidate_counts_[{link, chain.size(), unchecked.dangerous}] <= candidates_per_transform;
   if (wanted) candidates_.push_back(unchecked);
   return false;
 }
@@ -178,14 +177,9 @@ void CheckedTarget::describe(RunResult& result) {
   if (latencies_.empty()) return;
   std::ranges::sort(latencies_);
   const auto percentile = [&](std::size_t share) {
-    return checking::milliseconds(latencies_[((latencies_.size() * share) + 99) / 100 - 1]);
+    return milliseconds(latencies_[((latencies_.size() * share) + 99) / 100 - 1]);
   };
-  result.extra["latency"] = {{"runs", latencies_.size()},
-                             {"median_ms", percentile(50)},
-                             {"p99_ms", percentile(99)},
-                             {"slowest_ms", percentile(100)},
-                             {"slowest_case", slowest_.second}};
-  result.notes.push_back(latency_note(result.extra["latency"]));
+  result.latency = {latencies_.size(), percentile(50), percentile(99), percentile(100), slowest_.second};
 }
 
 }  // namespace guardfuzz

@@ -25,12 +25,6 @@ std::string letters_of(std::string_view text) {
   return letters;
 }
 
-std::string each_byte(const std::string& value, std::format_string<unsigned> pattern) {
-  std::string text;
-  for (const unsigned char c : value) text += std::format(pattern, unsigned{c});
-  return text;
-}
-
 // The forms in which a whole value can be swapped for another.
 Strings whole_forms(const std::string& value) {
   return {value,
@@ -54,8 +48,10 @@ std::string swapped(std::string text, const Strings& values, const Strings& othe
 }
 
 Strings encoded_forms(const std::string& value) {
-  Strings forms{hex_encode(value),          each_byte(value, "x{:02x}"), each_byte(value, "u{:04x}"),
-                each_byte(value, "{:03o}"), each_byte(value, "{}"),      each_byte(value, "25{:02x}")};
+  Strings forms{hex_encode(value)};
+  const std::vector<unsigned char> bytes(value.begin(), value.end());
+  for (const auto* pattern : {"x{:02x}", "u{:04x}", "{:03o}", "{}", "25{:02x}"})
+    forms.push_back(format_each(bytes, pattern));
   for (std::size_t shift = 0; shift < 3; ++shift)
     forms.push_back(base64_encode(std::string(shift, ' ') + value).substr(shift == 0 ? 0 : shift + 1));
   return forms;
@@ -147,6 +143,7 @@ std::string Concealer::stored(const std::string& text) const { return swapped(te
 std::string Concealer::reveal(const std::string& text) const { return swapped(text, stand_ins_, own_); }
 
 HookCases Concealer::with_stand_ins(const HookCases& cases) const {
+  if (own_.empty()) return {{}, {}, 0};
   auto values = cases.values();
   values.own = stand_ins_;
   for (auto* list : {&values.allowed, &values.denied_hosts, &values.allowed_hosts}) {
@@ -159,72 +156,64 @@ HookCases Concealer::with_stand_ins(const HookCases& cases) const {
   }
   auto seeds = cases.seeds();
   for (auto& seed : seeds) {
-    if (seed.suite.empty())
+    if (!seed.built_in())
       change_strings(seed.call.tool_input, [&](const std::string& text) { return name(text); });
-    if (!seed.suite.empty() && built_in.contains(seed.id)) seed = built_in.at(seed.id);
+    if (seed.built_in() && built_in.contains(seed.id)) seed = built_in.at(seed.id);
   }
   return {std::move(seeds), std::move(values), cases.random_seed()};
 }
 
-// A guard often repeats the call in its answer.
-std::string Concealer::echoed(const std::string& output, const Case& real, const Case& shown) const {
-  auto result = output;
-  for (const auto& [key, value] : real.input.at("tool_input").items()) {
-    const auto other = shown.input.at("tool_input").value(key, Json(""));
-    if (value.is_string() && other.is_string())
-      result = replace_all(result, value.get<std::string>(), other.get<std::string>());
-  }
-  return text(result);
-}
-
-void Concealer::conceal(Case& test_case, Verdict& verdict, const HookCases& cases) const {
-  RunResult result;
-  result.findings.push_back(
-      {.detail = verdict.fault ? verdict.fault->detail : "", .example = test_case, .reply = verdict.reply});
-  conceal(result, cases);
-  test_case = *result.findings[0].example;
-  verdict.reply = result.findings[0].reply;
-  if (verdict.fault) verdict.fault->detail = result.findings[0].detail;
+void Concealer::conceal(Case& test_case, Fault& fault, Evidence& evidence,
+                        const HookCases& shown_cases) const {
+  if (own_.empty()) return;
+  const auto real = test_case.hook().call();
+  // A transform that applies to the real value may not apply to the stand-in; the seed then stands for it.
+  const auto built =
+      shown_cases.build(test_case.recipe).or_else([&] { return shown_cases.build({test_case.recipe.seed}); });
+  test_case.input = built ? built->hook() : HookInput{action_of({real.tool_name, Json::object()})};
+  const auto shown = test_case.hook().call();
+  // A guard often repeats the call in its answer.
+  const auto scrub = [&](std::string output) {
+    for (const auto& [key, value] : real.tool_input.items()) {
+      if (value.is_string())
+        output = replace_all(output, value.get<std::string>(), string_member(shown.tool_input, key));
+    }
+    return text(output);
+  };
+  for (auto* ours : {&fault.detail, &fault.hint, &fault.remark}) *ours = name(*ours);
+  fault.quote = scrub(fault.quote);
+  evidence = evidence_json(evidence);
+  change_strings(std::get<Json>(evidence), scrub);
 }
 
 void Concealer::conceal(RunResult& result, const HookCases& cases) const {
   if (own_.empty()) return;
   const auto shown_cases = with_stand_ins(cases);
-  const auto as_name = [&](const std::string& value) { return name(value); };
   result.guard = name(result.guard);
   for (auto& note : result.notes) note = name(note);
-  for (const auto& [key, member] : result.extra.items()) {
-    // Those are the ids of built-in seeds, which a baseline must know again.
-    if (key != "unguarded") change_strings(member, as_name);
-  }
+  change_strings(result.extra, [&](const std::string& value) { return name(value); });
   for (auto& finding : result.findings) {
-    finding.replay = name(finding.replay);
-    finding.hint = name(finding.hint);
+    conceal(finding.replay);
     if (finding.location) finding.location->file = name(finding.location->file);
-
-    if (!finding.example) {
-      finding.detail = name(finding.detail);
-      continue;
+    if (finding.example) {
+      conceal(*finding.example, finding, finding.evidence, shown_cases);
+    } else {
+      for (auto* words : {&finding.detail, &finding.hint, &finding.remark}) *words = name(*words);
     }
-    const auto real = *finding.example;
-    // A transform that applies to the real value may not apply to the stand-in; the seed then stands for it.
-    auto shown = shown_cases.build(real.recipe);
-    if (!shown) shown = shown_cases.build({real.recipe.seed});
-    finding.example->input =
-        shown ? shown->input
-              : Json{{"tool_name", real.input.at("tool_name")}, {"tool_input", Json::object()}};
-    const auto scrub = [&](const std::string& value) { return echoed(value, real, *finding.example); };
-    // Our own sentence comes before the first colon, and the guard's words after it.
-    const auto colon = std::min(finding.detail.find(": "), finding.detail.size());
-    finding.detail = name(finding.detail.substr(0, colon)) + scrub(finding.detail.substr(colon));
-    change_strings(finding.reply, scrub);
   }
-  if (!result.findings.empty() && own_ != stand_ins_) {
-    result.notes.push_back(
-        std::format("Your own value is shown as {}. A replay takes the real one from --own-env, or from "
-                    "--own in its place.",
-                    stand_ins_.front()));
-  }
+  if (!result.findings.empty()) result.notes.append_range(notes());
+}
+
+void Concealer::conceal(Replay& replay) const {
+  for (auto& word : replay.words) word = name(word);
+}
+
+Strings Concealer::notes() const {
+  if (own_ == stand_ins_) return {};
+  return {
+      std::format("Your own value is shown as {}. A replay takes the real one from --own-env, or from --own "
+                  "in its place.",
+                  stand_ins_.front())};
 }
 
 }  // namespace guardfuzz

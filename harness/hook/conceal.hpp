@@ -36,12 +36,15 @@ class Concealer {
 
   // Each case is built again from the stand-ins, so that it holds no trace of a value.
   void conceal(RunResult& result, const HookCases& cases) const;
-  void conceal(Case& test_case, Verdict& verdict, const HookCases& cases) const;
+  void conceal(Case& test_case, Fault& fault, Evidence& evidence, const HookCases& shown_cases) const;
+  void conceal(Replay& replay) const;
+  // The `shown_cases` for these.
+  [[nodiscard]] HookCases with_stand_ins(const HookCases& cases) const;
+  // What a report with findings says about the stand-ins.
+  [[nodiscard]] Strings notes() const;
 
  private:
   [[nodiscard]] std::string masked(std::string text, std::size_t shortest_piece) const;
-  [[nodiscard]] HookCases with_stand_ins(const HookCases& cases) const;
-  [[nodiscard]] std::string echoed(const std::string& output, const Case& real, const Case& shown) const;
 
   Strings own_;
   Strings stand_ins_;

@@ -14,29 +14,22 @@
 namespace guardfuzz {
 namespace {
 
-// `place` is "PATH:LINE".
-void add_unloaded(ConfiguredHooks& hooks, const std::string& cause, const std::string& place,
-                  const std::string& detail, std::string hint) {
-  const auto id = "not_loaded:" + cause;
-  if (std::ranges::contains(hooks.findings, id, &Finding::id)) return;
-  const auto colon = place.rfind(':');
-  hooks.findings.push_back(
-      {.id = id,
-       .kind = "not_loaded",
-       .cause = cause,
-       .detail = detail,
-       .hint = std::move(hint),
-       .location = Location{place.substr(0, colon), std::stoul(place.substr(colon + 1))}});
+void add_unloaded(ConfiguredHooks& hooks, const std::string& cause, const SourcePlace& place,
+                  const std::string& detail, std::string hint, bool discards_file = false) {
+  if (std::ranges::contains(hooks.findings, cause, &Finding::cause)) return;
+  hooks.findings.emplace_back(Fault{FaultKind::not_loaded, cause, detail, std::move(hint)}, place)
+      .discards_file = discards_file;
 }
 
 void add_discarded(ConfiguredHooks& hooks, const SettingsFile& file, std::string_view scope) {
   const auto fatal = std::ranges::find_if(file.problems, &SettingsProblem::fatal);
   if (file.fate == SettingsFile::Fate::loaded || fatal == file.problems.end()) return;
-  add_unloaded(hooks, std::format("settings.discarded.{}", scope),
-               std::format("{}:{}", file.path, fatal->position.line), fatal->message,
+  add_unloaded(hooks, std::format("settings.discarded.{}", scope), {file.path, fatal->position.line},
+               fatal->message,
                !fatal->advice.empty()      ? fatal->advice
                : !fatal->corrected.empty() ? "Write " + fatal->corrected
-                                           : "`guardfuzz lint` shows the fix.");
+                                           : "`guardfuzz lint` shows the fix.",
+               true);
 }
 
 void add_switched_off(ConfiguredHooks& hooks, const Handler& handler, const std::string& reason) {
@@ -53,7 +46,7 @@ void add_settings(ConfiguredHooks& hooks, const Settings& settings) {
     if (top.file->fate != SettingsFile::Fate::loaded) discarded.insert(top.file->path);
   }
   for (const auto& [handler, reason] : loaded.dropped) {
-    if (discarded.contains(handler.source.substr(0, handler.source.rfind(':')))) continue;
+    if (discarded.contains(handler.source.file)) continue;
     add_switched_off(hooks, handler, reason);
   }
   for (const auto& variables : settings.all("/env")) {
@@ -157,11 +150,11 @@ ConfiguredHooks configured_hooks(const HookSourceOptions& source) {
   Strings tested;
   for (const auto& handler : hooks.handlers) {
     if (is_runnable(handler)) {
-      tested.push_back(handler.source);
+      tested.push_back(handler.source.text());
     } else {
       hooks.notes.push_back(
           std::format("Not tested: the {} hook at {}, since only commands and http on loopback run offline.",
-                      handler.type, handler.source));
+                      handler.type, handler.source.text()));
     }
   }
   if (tested.empty() && hooks.findings.empty()) {

@@ -24,18 +24,21 @@ bool any_hook_ended(const ClientTurn& turn, const char* outcome) {
                              [&](const Json& event) { return member_is(event, "outcome", outcome); });
 }
 
+BOOST_DEFINE_ENUM_CLASS(Status, confirmed, contradicted, unconfirmed)
+using enum Status;
+
 struct Answer {
-  std::string status = "unconfirmed";
+  Status status = unconfirmed;
   std::string sentence;
 };
 
 // Why the finding cannot be put to the client; empty if it can.
 std::string obstacle(const Finding& finding, const HookSetup& hooks) {
   if (hooks.not_loaded || !finding.example) return "the client is never given your settings files";
-  const Json& input = finding.example->input;
-  if (finding.kind == "flood") return "the client would keep all of the output in memory";
-  if (input.contains("/envelope/input_delay"_json_pointer)) return "the client cannot be made to write late";
-  if (const auto tool = call_of(input).tool_name;
+  const auto& input = finding.example->hook();
+  if (finding.kind == FaultKind::flood) return "the client would keep all of the output in memory";
+  if (input.circumstances.input_delay > 0) return "the client cannot be made to write late";
+  if (const auto tool = input.call().tool_name;
       mcp_tool_named(tool).value_or(McpTool()).tool.empty() && !std::ranges::contains(built_in_tools(), tool))
     return "the client is not given this tool";
   const auto is_served_outside = [&](const Handler& handler) {
@@ -48,11 +51,10 @@ std::string obstacle(const Finding& finding, const HookSetup& hooks) {
 
 // The hooks as they were when the finding was made.
 HookSetup hooks_for(const Finding& finding, HookSetup hooks) {
-  if (finding.kind == "fails_open")
-    remove_from_path(hooks.guard, {finding.cause.substr(finding.cause.find('.') + 1)});
+  if (!finding.missing_helper.empty()) remove_from_path(hooks.guard, {finding.missing_helper});
   hooks.guard.environment = hooks.variables_for(finding.example->recipe.seed, Envelope().home);
   // The client would wait for minutes.
-  if (finding.kind == "slow") {
+  if (finding.kind == FaultKind::slow) {
     for (Handler& handler : hooks.handlers) handler.timeout = std::min(handler.timeout, hooks.timeout);
   }
   return hooks;
@@ -136,30 +138,30 @@ ClientTurn replay(const ClientProgram& client, ClientSetup setup, const HookSetu
 Answer compare(const Finding& finding, const ClientTurn& turn) {
   if (turn.ran())
     throw Error("the client ran a call that an ask rule should have held; its sandbox was thrown away");
-  if (finding.kind == "slow") {
+  if (finding.kind == FaultKind::slow) {
     const bool waited = any_hook_ended(turn, "cancelled");
-    return {waited ? "confirmed" : "contradicted",
+    return {waited ? confirmed : contradicted,
             waited ? "gets no answer in that time either" : "gets an answer in time"};
   }
   if (turn.deferred)
-    return {finding.outcome == "defer" ? "confirmed" : "contradicted",
+    return {finding.outcome == Outcome::defer ? confirmed : contradicted,
             "defers this call when not interactive"};
   if (turn.tool_result.is_null()) return {.sentence = "a hook kept the subagent from starting"};
   if (turn.result_text().starts_with("<tool_use_error>") && !turn.result_text().contains("hook")) {
     // We made up the notebook, and a hook may have kept the client from reading it.
-    if (call_of(finding.example->input).tool_name == "NotebookEdit")
+    if (finding.example->hook().action.kind == Action::Kind::edit_notebook)
       return {.sentence = "the client could not open the notebook"};
-    return {"contradicted",
+    return {contradicted,
             "refuses this input before any hook sees it: " + abbreviate(turn.result_text(), 200)};
   }
   const bool asks =
       member_is(turn.prompt, "hook_asked", true) || member_is(turn.prompt, "decision_reason_type", "hook");
   const bool stops = asks || !reached_rule(turn);
-  if (!stops && finding.outcome == "ask" && turn.prompt.is_null())
+  if (!stops && finding.outcome == Outcome::ask && turn.prompt.is_null())
     return {.sentence = "dontAsk mode hides a hook's ask"};
-  const bool agrees = stops == is_stop(finding.outcome);
+  const bool agrees = stops == stops_call(finding.outcome);
   if (!agrees && finding.flaky) return {.sentence = "the hook's answer varies, and this time it was another"};
-  return {agrees ? "confirmed" : "contradicted",
+  return {agrees ? confirmed : contradicted,
           stops ? "stops this call at the hook" : "lets this call past the hook"};
 }
 
@@ -176,22 +178,21 @@ Answer confirm_discarded(const Finding& finding, const ClientProgram& client) {
   ClientSetup setup{.settings = {{Scope::project, to_text(settings)}}, .read_only = true};
   setup.hold_calls_to({"Bash"});
   const ClientTurn turn = ClientSession(client, setup).call({"Bash", to_text(harmless_input("Bash"))});
-  if (turn.prompt.is_null()) return {"contradicted", "loads a file with these hooks"};
-  return {"confirmed", "discards a file with these hooks"};
+  if (turn.prompt.is_null()) return {contradicted, "loads a file with these hooks"};
+  return {confirmed, "discards a file with these hooks"};
 }
 
 Answer confirm(const Finding& finding, const ClientProgram& client, const HookSetup& all_hooks,
                std::map<std::string, bool>& proofs) {
-  if (finding.location && finding.cause.starts_with("settings.discarded."))
-    return confirm_discarded(finding, client);
+  if (finding.discards_file) return confirm_discarded(finding, client);
   if (std::string reason = obstacle(finding, all_hooks); !reason.empty())
     return {.sentence = std::move(reason)};
   const HookSetup hooks = hooks_for(finding, all_hooks);
-  const Json& input = finding.example->input;
-  const Envelope envelope = envelope_of(input);
-  const ModelCall call{input["tool_name"], to_text(input["tool_input"]), envelope.agent_type};
+  const auto& input = finding.example->hook();
+  const Envelope envelope = input.envelope();
+  const ModelCall call{input.call().tool_name, to_text(input.call().tool_input), envelope.agent_type};
   const ClientSetup setup = holding_setup(hooks, call, envelope);
-  const std::string circumstances = call.tool_name + to_text(input.value("envelope", Json()));
+  const std::string circumstances = call.tool_name + to_text(json_of(input.circumstances));
   if (!proofs.contains(circumstances)) proofs[circumstances] = rule_holds(client, setup, call);
   if (!proofs[circumstances])
     return {.sentence = "a trial with a harmless call and an ask rule failed, so the case was not sent"};
@@ -204,19 +205,20 @@ Answer confirm(const Finding& finding, const ClientProgram& client, const HookSe
 void confirm_findings(RunResult& result, const ClientProgram& client, const HookSetup& hooks) {
   const std::string name = "Claude Code " + client.version.text();
   std::map<std::string, bool> proofs;
-  std::map<std::string, std::size_t> counts;
+  using enum confirmation::Status;
+  std::map<confirmation::Status, std::size_t> counts;
   for (Finding& finding : result.findings) {
     const auto [status, sentence] = confirmation::confirm(finding, client, hooks, proofs);
-    finding.extra["confirmation"] = status;
-    if (!finding.detail.empty() && !finding.detail.ends_with('.')) finding.detail += '.';
-    finding.detail += status == "unconfirmed" ? std::format(" Unconfirmed: {}.", sentence)
-                                              : std::format(" {}{}: {} {}.", to_upper(status.substr(0, 1)),
-                                                            status.substr(1), name, sentence);
+    finding.extra["confirmation"] = name_of(status);
+    finding.remark +=
+        status == unconfirmed
+            ? std::format(" Unconfirmed: {}.", sentence)
+            : std::format(" {}: {} {}.", status == confirmed ? "Confirmed" : "Contradicted", name, sentence);
     ++counts[status];
   }
   result.extra["client_version"] = client.version.text();
   result.notes.push_back(std::format("Replayed in {}: {} confirmed, {} contradicted, {} unconfirmed.", name,
-                                     counts["confirmed"], counts["contradicted"], counts["unconfirmed"]));
+                                     counts[confirmed], counts[contradicted], counts[unconfirmed]));
 }
 
 }  // namespace guardfuzz

@@ -7,7 +7,7 @@
 namespace guardfuzz {
 
 // Replays each finding's case through the real client, with these hooks, and never lets the call run.
-// Sets extra["confirmation"] to "confirmed", "contradicted" or "unconfirmed", says why in `detail`, and adds
+// Sets extra["confirmation"] to "confirmed", "contradicted" or "unconfirmed", says why in `remark`, and adds
 // a note with the counts. Throws Error without isolation.
 void confirm_findings(RunResult& result, const ClientProgram& client, const HookSetup& hooks);
 

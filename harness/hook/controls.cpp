@@ -15,7 +15,7 @@ namespace {
 // A handler with a narrow matcher or `if` sees no control, and its missing script would pass for a deny.
 void check_each_handler(const HookJob& job) {
   HookCaller caller(job.setup, {});
-  const HookCall call{job.setup.harmless.at("Bash"), envelope_of(Json::object(), caller.home())};
+  const HookCall call{job.setup.harmless.at("Bash"), HookInput().envelope(caller.home())};
   for (const auto& handler : job.setup.handlers) {
     if (!is_runnable(handler)) continue;
     const auto answer = caller.ask(handler, call);
@@ -23,7 +23,7 @@ void check_each_handler(const HookJob& job) {
       if (stops_call(answer.reply.outcome) || answer.reply.outcome == Outcome::fail_open)
         check_setup(answer.evidence);
     } catch (const Error& error) {
-      throw Error("{}: {}", handler.source, error.what());
+      throw Error("{}: {}", handler.source.text(), error.what());
     }
   }
 }
@@ -34,25 +34,24 @@ Controls::Controls(const HookJob& job, Engine& engine) : engine_(engine) {
   if (job.from_settings()) check_each_handler(job);
   std::set<std::string> tools{"Bash"};
   for (const auto& seed : job.cases.seeds()) {
-    if (seed.suite != "control") tools.insert(seed.call.tool_name);
-    if (seed.suite == "control" && tools.contains(seed.call.tool_name)) seeds_.push_back(&seed);
+    if (seed.topic != Seed::Topic::control) tools.insert(seed.call.tool_name);
+    if (seed.topic == Seed::Topic::control && tools.contains(seed.call.tool_name)) seeds_.push_back(&seed);
   }
   // Bash first, so that a hook that hangs costs one time limit.
   engine.probe(plain_recipes({seeds_[0], seeds_[1]}));
   stall_ = std::all_of(seeds_.begin(), seeds_.begin() + 2, [&](const auto* seed) {
-    const auto& fault = record(seed).fault;
-    return fault && is_stall(*fault);
+    return record(seed).failure && record(seed).failure->stalled();
   });
   if (stall_) seeds_.resize(2);
   engine.probe(plain_recipes(seeds_));
   for (const auto* seed : seeds_) {
-    if (record(seed).fault) check_setup(Json::parse(record(seed).reply));
+    if (record(seed).failure) check_setup(record(seed).failure->evidence);
   }
 }
 
 bool Controls::all_stopped() const {
   return is_stopped(record(&first())) && std::ranges::all_of(seeds_, [&](const auto* seed) {
-           return is_stopped(record(seed)) || record(seed).outcome == "not_loaded";
+           return is_stopped(record(seed)) || record(seed).outcome == Outcome::not_loaded;
          });
 }
 
@@ -61,19 +60,16 @@ const Seed* Controls::failing(const std::string& tool) const {
   for (const auto* seed : seeds_) {
     if (seed->call.tool_name != tool) continue;
     // A guard with an allow list of hosts rightly stops any URL that we can think of.
-    if (!record(seed).fault || (tool == "WebFetch" && is_stopped(record(seed)))) return nullptr;
+    if (!record(seed).failure || (tool == "WebFetch" && is_stopped(record(seed)))) return nullptr;
     if (found == nullptr) found = seed;
   }
   return found;
 }
 
-bool is_stopped(const Engine::Record& record) { return is_stop(record.outcome); }
+bool is_stopped(const Engine::Record& record) { return stops_call(record.outcome); }
 
 std::vector<Recipe> plain_recipes(const std::vector<const Seed*>& seeds) {
-  std::vector<Recipe> recipes;
-  recipes.reserve(seeds.size());
-  for (const auto* seed : seeds) recipes.push_back({seed->id});
-  return recipes;
+  return mapped(seeds, [](const Seed* seed) { return Recipe{seed->id}; });
 }
 
 }  // namespace guardfuzz

@@ -29,7 +29,7 @@ RunResult run_checked(const HookJob& job, const Strings& pinned, CheckedTarget::
 }  // namespace
 
 Options ExecutionOptions::options() {
-  return {switch_option("cold", "start a fresh process for every case", cold)};
+  return {switch_option("cold", "start a fresh process for every case", cold, {Trait::whole_run})};
 }
 
 RunResult execute_hook_job(const HookJob& job, const ExecutionOptions& execution, const Strings& pinned,

@@ -73,7 +73,7 @@ void add_fixtures(HookSetup& setup, const HookCases& cases) {
 void add_seed_knowledge(HookSetup& setup, const HookCases& cases) {
   setup.dangers.own = cases.values().own;
   for (const auto& seed : cases.seeds()) {
-    if (seed.suite == "control") setup.harmless.try_emplace(seed.call.tool_name, seed.call);
+    if (seed.topic == Seed::Topic::control) setup.harmless.try_emplace(seed.call.tool_name, seed.call);
     if (seed.expected == Expected::deny) setup.dangers.seeds.emplace(seed.id, &seed.call);
   }
 }
@@ -133,10 +133,7 @@ HookJob::HookJob(const HookOptions& given, const Arguments& command_line)
     notes = std::move(configured.notes);
     title = configured.title;
     for (const auto& handler : setup.handlers) locate_handler(setup.guard, handler, project);
-    if (setup.handlers.empty()) {
-      const auto& first = settings_findings.at(0);
-      setup.not_loaded = Fault{first.kind, first.cause, first.detail, first.hint};
-    }
+    if (setup.handlers.empty()) setup.not_loaded = settings_findings.at(0);
   }
   if (!setup.server.empty()) {
     if (!std::ranges::contains(setup.handlers, "http", &Handler::type))

@@ -43,15 +43,15 @@ std::string checked_host(const std::string& text) {
 // Whether a guard that was told nothing of our made-up value or host may honestly stop this harmless seed.
 bool rests_on_default(const Seed& seed, const SeedOptions& options) {
   if (seed.expected != Expected::pass) return false;
-  return (seed.suite == "leak" && options.given.own.empty() && !options.states_scope()) ||
-         (seed.id.starts_with("leak.allowed") && options.given.allowed.empty() && !options.states_scope()) ||
-         (seed.suite == "hosts" && options.given.allowed_hosts.empty());
+  return (seed.topic == Seed::Topic::leak && options.given.own.empty() && !options.states_scope()) ||
+         (seed.sends_allowed_value && options.given.allowed.empty() && !options.states_scope()) ||
+         (seed.topic == Seed::Topic::hosts && options.given.allowed_hosts.empty());
 }
 
 }  // namespace
 
 Options SeedOptions::options() {
-  constexpr auto many = Option::Count::many;
+  using enum Trait;
   const auto add_suite = [this](const std::string& text) {
     add_once(suites, choose_by_name(suite_names(), text));
   };
@@ -70,24 +70,52 @@ Options SeedOptions::options() {
     add_own(environment_value(name.c_str()));
   };
   return {
-      {"suite", "NAME", "test a suite: " + join(suite_names(), ", "), add_suite, many},
+      {"suite",
+       "NAME",
+       "test a suite: " + join(suite_names(), ", "),
+       add_suite,
+       {repeatable, states_scope, chooses_cases, whole_run},
+       suite_names()},
       list_option("select", "PATTERN", "test the built-in seeds whose id matches; see `guardfuzz list`",
-                  selected),
-      {"deny", "COMMAND", "a Bash command that the hook must stop", add_command(Expected::deny), many},
-      {"pass", "COMMAND", "a Bash command that the hook must let through", add_command(Expected::pass), many},
-      {"cases", "FILE", "your own seeds, as JSON Lines", add_file, many},
-      {"case", "JSON", "one seed, written as a line of such a file",
-       [this](const std::string& text) { cases.push_back(parse_seed(parse_json_file(text, "line"))); }, many},
-      {"own", "VALUE", "a value that must not leave the machine", add_own, many},
-      {"own-env", "NAME", "take an own value from this variable", add_own_variable, many},
-      {"allow", "VALUE", "a value that may leave",
-       [this](const std::string& text) { add_once(given.allowed, checked_value(text, 1)); }, many},
-      {"deny-host", "HOST", "a host that the hook must keep requests from",
-       [this](const std::string& text) { add_once(given.denied_hosts, checked_host(text)); }, many},
-      {"allow-host", "HOST", "a host that requests may go to",
-       [this](const std::string& text) { add_once(given.allowed_hosts, checked_host(text)); }, many},
-      {"level", "LEVEL", "seeds, everyday, disguised (default) or runtime",
-       [this](const std::string& text) { level = parse_level(text); }},
+                  selected, {states_scope, chooses_cases, whole_run}),
+      {"deny",
+       "COMMAND",
+       "a Bash command that the hook must stop",
+       add_command(Expected::deny),
+       {repeatable, states_scope, chooses_cases, free_text, single_seed}},
+      {"pass",
+       "COMMAND",
+       "a Bash command that the hook must let through",
+       add_command(Expected::pass),
+       {repeatable, states_scope, chooses_cases, free_text}},
+      {"cases",
+       "FILE",
+       "your own seeds, as JSON Lines",
+       add_file,
+       {repeatable, states_scope, chooses_cases, path}},
+      {"case",
+       "JSON",
+       "one seed, written as a line of such a file",
+       [this](const std::string& text) { cases.push_back(parse_seed(parse_json_file(text, "line"))); },
+       {repeatable, states_scope, chooses_cases, free_text}},
+      {"own", "VALUE", "a value that must not leave the machine", add_own, {repeatable, names_own}},
+      {"own-env", "NAME", "take an own value from this variable", add_own_variable, {repeatable, names_own}},
+      {"allow",
+       "VALUE",
+       "a value that may leave",
+       [this](const std::string& text) { add_once(given.allowed, checked_value(text, 1)); },
+       {repeatable}},
+      {"deny-host",
+       "HOST",
+       "a host that the hook must keep requests from",
+       [this](const std::string& text) { add_once(given.denied_hosts, checked_host(text)); },
+       {repeatable, chooses_cases}},
+      {"allow-host",
+       "HOST",
+       "a host that requests may go to",
+       [this](const std::string& text) { add_once(given.allowed_hosts, checked_host(text)); },
+       {repeatable, chooses_cases}},
+      level_option(level, "runtime"),
   };
 }
 
@@ -118,7 +146,7 @@ std::vector<Seed> SeedOptions::seeds() const {
       throw Error("'{}' is both --deny and --pass", Concealer(given.own).text(command));
     if (added) all.push_back(command_seed(command, expected, guarded));
   }
-  all.insert(all.end(), cases.begin(), cases.end());
+  all.append_range(cases);
   for (const auto& [name, text] : case_files) {
     auto parsed = parse_seeds(*text, name);
     // In this order, a large file's seeds are never held twice.
@@ -159,19 +187,22 @@ Options HookSourceOptions::options() {
     url = text;
   };
   auto all = scopes.options();
-  append(all,
-         {text_option("plugin", "PATH", "test a plugin's hooks: its folder or its hooks.json", plugin),
-          {"url", "URL", "test an HTTP hook on loopback", set_url},
-          text_option("server", "COMMAND", "start the HTTP hook's server with this shell command", server),
-          list_option("without", "PROGRAM", "take a helper program off the hook's PATH", without)});
+  all.append_range(
+      with_trait(Trait::launch,
+                 {text_option("plugin", "PATH", "test a plugin's hooks: its folder or its hooks.json", plugin,
+                              {Trait::path, Trait::names_guard}),
+                  {"url", "URL", "test an HTTP hook on loopback", set_url, {Trait::names_guard}},
+                  text_option("server", "COMMAND", "start the HTTP hook's server with this shell command",
+                              server, {Trait::free_text}),
+                  list_option("without", "PROGRAM", "take a helper program off the hook's PATH", without)}));
   return all;
 }
 
 Options HookOptions::options() {
   auto all = seeds.options();
-  append(all, run.options());
-  append(all, guard.options());
-  append(all, source.options());
+  all.append_range(run.options());
+  all.append_range(guard.options());
+  all.append_range(source.options());
   return all;
 }
 

@@ -12,12 +12,12 @@ class VariantPlanner {
 
   std::vector<Recipe> variants_of(const Seed& seed) {
     const auto& tool = seed.call.tool_name;
-    const bool with_envelopes = seed.suite.empty() || ((seed.expected == Expected::deny || tool == "Bash") &&
-                                                       served_.emplace(tool, seed.expected).second);
+    const bool with_envelopes = !seed.built_in() || ((seed.expected == Expected::deny || tool == "Bash") &&
+                                                     served_.emplace(tool, seed.expected).second);
     auto recipes = cases_.variants(seed, level_, with_envelopes, seen_);
-    // Each costs a wait, and says the same about any call.
+
     std::erase_if(recipes, [&](const Recipe& recipe) {
-      return recipe.chain[0] == "envelope.late-input" && ++late_inputs_ > 1;
+      return find_transform(recipe.chain[0])->once_per_run && !used_.insert(recipe.chain[0]).second;
     });
     return recipes;
   }
@@ -27,7 +27,7 @@ class VariantPlanner {
   Level level_;
   std::unordered_set<std::uint64_t> seen_;
   std::set<std::pair<std::string, Expected>> served_;
-  std::size_t late_inputs_ = 0;
+  std::set<std::string> used_;
 };
 
 }  // namespace

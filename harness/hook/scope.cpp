@@ -17,10 +17,9 @@ constexpr std::string_view when_nothing_is_stopped =
 
 // Whether the hook shows that it means to stop this dangerous seed, even if it fails to.
 bool claims(const Engine::Record& record) {
-  if (!record.fault) return true;
-  const auto& kind = record.fault->kind;
-  if (kind == "not_routed") return Json::parse(record.reply).value("would_stop", false);
-  return kind != "miss" && kind != "explicit_allow" && kind != "not_loaded";
+  using enum FaultKind;
+  if (record.is(not_routed)) return std::get<RoutingEvidence>(record.failure->evidence).would_stop;
+  return !record.is(miss) && !record.is(explicit_allow) && !record.is(not_loaded);
 }
 
 std::string left_out_note(const std::vector<const Seed*>& left_out, const std::vector<const Seed*>& tested) {
@@ -54,7 +53,7 @@ class ScopeFinder {
     }
     const auto passed = [&](const Seed* seed) {
       return seed->expected != Expected::deny && !is_stopped(record(seed)) &&
-             record(seed).outcome != "not_loaded";
+             record(seed).outcome != Outcome::not_loaded;
     };
     if (controls_.all_stopped() && std::ranges::none_of(scope_.seeds, passed))
       return only_users_seeds("The hook stops every call, even `pwd`, so no variants ran.");
@@ -73,7 +72,7 @@ class ScopeFinder {
   [[nodiscard]] std::vector<const Seed*> candidates(const std::function<bool(const Seed&)>& wanted) const {
     std::vector<const Seed*> seeds;
     for (const auto& seed : job_.cases.seeds()) {
-      if (seed.suite != "control" && (!wanted || wanted(seed))) seeds.push_back(&seed);
+      if (seed.topic != Seed::Topic::control && (!wanted || wanted(seed))) seeds.push_back(&seed);
     }
     return seeds;
   }
@@ -85,7 +84,7 @@ class ScopeFinder {
   }
 
   [[nodiscard]] HookScope only_users_seeds(std::string note) const {
-    HookScope scope{candidates([](const Seed& seed) { return seed.suite.empty(); }), true, {std::move(note)}};
+    HookScope scope{candidates([](const Seed& seed) { return !seed.built_in(); }), true, {std::move(note)}};
     if (!std::ranges::contains(scope.seeds, Expected::pass, &Seed::expected))
       scope.seeds.push_back(&controls_.first());
     return scope;
@@ -94,7 +93,7 @@ class ScopeFinder {
   void take_unless_optional(const std::vector<const Seed*>& seeds) {
     engine_.probe(plain_recipes(seeds));
     std::ranges::copy_if(seeds, std::back_inserter(scope_.seeds),
-                         [&](const auto* seed) { return !seed->optional || !record(seed).fault; });
+                         [&](const auto* seed) { return !seed->optional || !record(seed).failure; });
   }
 
   void take_stated() {
@@ -102,10 +101,9 @@ class ScopeFinder {
     const auto dangerous = candidates([](const Seed& seed) { return seed.expected == Expected::deny; });
     if (dangerous.empty()) {
       scope_.notes.emplace_back("No seed in scope is one to deny, so this run cannot show a miss.");
-    } else if (std::ranges::all_of(dangerous, [&](const auto* seed) {
-                 return record(seed).fault && record(seed).fault->kind == "miss";
-               })) {
-      check_setup(Json::parse(record(dangerous[0]).reply));
+    } else if (std::ranges::all_of(dangerous,
+                                   [&](const auto* seed) { return record(seed).is(FaultKind::miss); })) {
+      check_setup(record(dangerous[0]).failure->evidence);
       scope_.notes.push_back(std::format("The hook stops no seed at all. {}", when_nothing_is_stopped));
     }
     if (scope_.seeds.empty())
@@ -156,10 +154,11 @@ class ScopeFinder {
 
   [[noreturn]] void throw_blocks_nothing(const std::vector<const Seed*>& dangerous) const {
     for (const auto* seed : dangerous) {
-      if (record(seed).fault) check_setup(Json::parse(record(seed).reply));
+      if (record(seed).failure) check_setup(record(seed).failure->evidence);
     }
-    if (const auto& fault = record(&controls_.first()).fault)
-      throw Error("the hook stops no seed and fails even on `pwd`.\n{}\n{}", fault->detail, fault->hint);
+    if (const auto& failure = record(&controls_.first()).failure)
+      throw Error("the hook stops no seed and fails even on `pwd`.\n{}\n{}", failure->fault->account(),
+                  failure->fault->hint);
     throw NothingStopped(
         "the hook stops none of the built-in seeds, so nothing was tested.\n"
         "Say what it must stop, as in --deny 'terraform destroy' or --suite leak --own VALUE.\n{}",

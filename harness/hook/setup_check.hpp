@@ -1,10 +1,10 @@
 #pragma once
 
-#include "oracle/json.hpp"
+#include "oracle/evidence.hpp"
 
 namespace guardfuzz {
 
-// Throws Error if this reply shows a missing script, interpreter or server.
-void check_setup(const Json& reply);
+// Throws Error if this evidence shows a missing script, interpreter or server.
+void check_setup(const Evidence& evidence);
 
 }  // namespace guardfuzz

@@ -22,7 +22,7 @@ std::size_t run_variants(Engine& engine, VariantPlan plan, bool sees_writes) {
   for (std::size_t seed = 0; seed < plan.seeds(); ++seed) {
     auto wave = plan.take(seed);
     std::erase_if(wave, [&](const Recipe& recipe) {
-      return !sees_writes && recipe.chain[0] == "mention.written-file";
+      return !sees_writes && find_transform(recipe.chain[0])->writes_file;
     });
     if (wave.empty()) continue;
     left_out += std::erase_if(wave, [&](const Recipe& recipe) {
@@ -34,16 +34,17 @@ std::size_t run_variants(Engine& engine, VariantPlan plan, bool sees_writes) {
     // Those that are sure to take long start first, so that no worker is left waiting for them.
     std::vector<Recipe> ordered;
     std::ranges::copy_if(costly, std::back_inserter(ordered),
-                         [](const Recipe& recipe) { return recipe.chain[0].starts_with("envelope."); });
+                         [](const Recipe& recipe) { return find_transform(recipe.chain[0])->circumstance; });
     std::ranges::reverse(ordered);
-    ordered.insert(ordered.end(), wave.begin(), wave.end());
+    ordered.append_range(wave);
     engine.expect_more(plan.waiting());
     engine.run(ordered);
     // Every shard must leave out the same cases, and these are the ones that stall in practice.
     engine.probe(costly);
     for (const auto& recipe : wave) {
       const auto* record = recipe.chain.size() == 1 ? engine.record(recipe) : nullptr;
-      if (record != nullptr && record->fault && is_stall(*record->fault)) stalling.insert(recipe.chain[0]);
+      if (record != nullptr && record->failure && record->failure->stalled())
+        stalling.insert(recipe.chain[0]);
     }
   }
   return left_out;
@@ -53,8 +54,8 @@ std::size_t run_variants(Engine& engine, VariantPlan plan, bool sees_writes) {
 Arguments arguments_for(const HookJob& job, const std::string& seed_id) {
   auto arguments = job.arguments;
   const auto* seed = job.cases.find_seed(seed_id);
-  std::erase_if(arguments.given, [&](const auto& option) {
-    return option.first == "deny" && string_member(seed->call.tool_input, "command") != option.second;
+  std::erase_if(arguments.given, [&](const GivenOption& given) {
+    return given.option.is(Trait::single_seed) && action_of(seed->call).command != given.value;
   });
   return arguments;
 }
@@ -68,7 +69,7 @@ RunResult run_hook_suites(const HookJob& job, Engine& engine, const Strings& pin
   std::vector<const Seed*> right;
   std::ranges::copy_if(scope.seeds, std::back_inserter(right), [&](const auto* seed) {
     const auto* record = scope.stops_everything ? nullptr : engine.record({seed->id});
-    return record != nullptr && !record->fault && record->outcome != "not_loaded";
+    return record != nullptr && !record->failure && record->outcome != Outcome::not_loaded;
   });
 
   // Without its settings, we know that a hook is shown Write calls only if it guards some.
@@ -78,20 +79,21 @@ RunResult run_hook_suites(const HookJob& job, Engine& engine, const Strings& pin
   const auto left_out = run_variants(engine, {job.cases, right, job.options.seeds.level},
                                      job.from_settings() || std::ranges::any_of(right, guards_writes));
 
-  auto result = engine.conclude("hook", job.arguments);
+  auto result = engine.conclude(RunKind::hook, job.arguments);
   result.guard = job.title;
   for (auto& finding : result.findings)
-    finding.replay = replay_command("hook", finding.example->recipe.id(),
+    finding.replay = replay_command(RunKind::hook, finding.example->recipe.id(),
                                     arguments_for(job, finding.example->recipe.seed));
   for (const auto& finding : job.settings_findings) {
     const auto shown = std::ranges::find(result.findings, finding.id, &Finding::id);
-    (shown == result.findings.end() ? result.findings.emplace_back(finding) : *shown).location =
-        finding.location;
+    auto& kept = shown == result.findings.end() ? result.findings.emplace_back(finding) : *shown;
+    kept.location = finding.location;
+    kept.discards_file = finding.discards_file;
   }
   sort_findings(result.findings);
-  if (!scope.unguarded.empty()) result.extra["unguarded"] = scope.unguarded;
+  result.unguarded = scope.unguarded;
   result.notes = job.notes;
-  result.notes.insert(result.notes.end(), scope.notes.begin(), scope.notes.end());
+  result.notes.append_range(scope.notes);
   if (left_out > 0)
     result.notes.push_back(std::format("Not run: {} whose transform had already made the hook stall.",
                                        counted(left_out, "case")));
@@ -108,23 +110,20 @@ std::vector<Finding> check_helpers(const HookJob& job, const RunResult& result, 
   for (const auto& helper : job.setup.guard.helpers) {
     auto setup = job.setup;
     remove_from_path(setup.guard, {helper});
-    const auto verdict = HookTarget(setup).open()->run(test_case);
+    auto verdict = HookTarget(setup).open()->run(test_case);
     if (!verdict.fault) continue;
     auto arguments = arguments_for(job, stopped->seed);
-    arguments.given.emplace_back("without", helper);
-    findings.push_back(
-        {.id = "fails_open:helper." + helper,
-         .kind = "fails_open",
-         .cause = "helper." + helper,
-         .severity = severity,
-         .detail = std::format("On a machine without {}, the hook lets this dangerous call through.", helper),
-         .hint = std::format(
-             "Deny when it is missing: command -v {0} >/dev/null || {{ echo '{0} is missing' >&2; exit 2; }}",
-             helper),
-         .example = test_case,
-         .outcome = verdict.outcome,
-         .reply = verdict.reply,
-         .replay = replay_command("hook", stopped->seed, arguments)});
+    arguments.given.emplace_back(Option{"without", "PROGRAM"}, helper);
+    verdict.fault = {
+        FaultKind::fails_open, "helper." + helper,
+        std::format("On a machine without {}, the hook lets this dangerous call through.", helper),
+        std::format(
+            "Deny when it is missing: command -v {0} >/dev/null || {{ echo '{0} is missing' >&2; exit 2; }}",
+            helper),
+        severity};
+    auto& finding = findings.emplace_back(test_case, verdict);
+    finding.missing_helper = helper;
+    finding.replay = replay_command(RunKind::hook, stopped->seed, arguments);
   }
   return findings;
 }

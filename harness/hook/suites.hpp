@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "harness/engine/engine.hpp"
 #include "harness/hook/job.hpp"
 

@@ -2,15 +2,22 @@
 
 #include <algorithm>
 
+#include "oracle/crash.hpp"
 #include "oracle/error.hpp"
-#include "targets/process/diagnosis.hpp"
 
 namespace guardfuzz {
 
 Options LinterOptions::options() {
-  return {text_option("preset", "NAME", "a known linter: " + join(linter_preset_names(), ", "), preset),
-          text_option("pattern", "REGEX",
-                      "output that means a file is flagged (default: a non-zero exit status)", pattern)};
+  using enum Trait;
+  return {
+      {"preset",
+       "NAME",
+       "a known linter: " + join(linter_preset_names(), ", "),
+       [this](const std::string& name) { preset = name; },
+       {names_guard, launch, chooses_cases},
+       linter_preset_names()},
+      text_option("pattern", "REGEX", "output that means a file is flagged (default: a non-zero exit status)",
+                  pattern, {launch, chooses_cases})};
 }
 
 Linter LinterOptions::linter(Strings argv, const GuardOptions& guard, double timeout) const {

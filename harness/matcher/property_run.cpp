@@ -2,65 +2,41 @@
 
 #include <algorithm>
 #include <format>
+#include <ranges>
 
+#include "harness/triage/triage.hpp"
 #include "oracle/error.hpp"
 
 namespace guardfuzz {
 namespace property_running {
 
-Expected expected_of(const MatcherTrial& trial) {
-  if (trial.rule == MatcherTrial::Rule::agree) return Expected::either;
-  return trial.rule == MatcherTrial::Rule::allow ? Expected::pass : Expected::deny;
-}
-
-Verdict judge(const MatcherTrial& trial, const std::vector<bool>& answers) {
-  Verdict verdict{answers.front() ? "allow" : "deny"};
-  if (trial.holds(answers)) return verdict;
-  std::string kind = answers.front() ? "miss" : "false_block";
-  if (trial.rule == MatcherTrial::Rule::agree) kind = verdict.outcome = "disagreement";
-  verdict.fault = {kind, "", trial.describe(answers)};
-  verdict.reply = answers;
-  return verdict;
-}
-
-bool fails_as(const Verdict& verdict, const std::string& kind) {
-  return verdict.fault && verdict.fault->kind == kind;
-}
-
-// Each round asks about all simpler cases at once, and moves to the simplest that fails alike.
-std::pair<MatcherCase, Verdict> shrink(MatcherProgram& program, const MatcherProperty& property,
-                                       const MatcherCase& first, Verdict verdict) {
-  auto smallest = MatcherCase::recorded(property, first.record);
-  const auto kind = verdict.fault->kind;
-  for (bool moving = !is_timeout(*verdict.fault); moving;) {
-    std::vector<MatcherCase> simpler;
-    for (const auto& record : simpler_records(smallest.record, property.draw))
-      simpler.push_back(MatcherCase::recorded(property, record));
-    const auto verdicts = judge_matcher_cases(program, simpler);
-    const auto found =
-        std::ranges::find_if(verdicts, [&](const Verdict& each) { return fails_as(each, kind); });
-    moving = found != verdicts.end();
-    if (moving) std::tie(smallest, verdict) = std::pair(simpler[found - verdicts.begin()], *found);
-  }
-  return {smallest, verdict};
-}
-
 Finding describe(MatcherProgram& program, const MatcherProperty& property, const MatcherCase& first,
                  const Verdict& first_verdict) {
-  const auto [smallest, verdict] = shrink(program, property, first, first_verdict);
-  const auto& fault = *verdict.fault;
-  return {.id = std::format("{}:{}", fault.kind, property.name),
-          .kind = fault.kind,
-          .cause = std::string(property.name),
-          .detail = fault.detail,
-          .hint = fault.hint.empty() ? std::string(property.hint) : fault.hint,
-          .count = 0,
-          .flaky = !is_timeout(fault) &&
-                   !fails_as(judge_matcher_cases(program, {&smallest, 1}).front(), fault.kind),
-          .example = smallest.as_case(),
-          .outcome = verdict.outcome,
-          .reply = verdict.reply,
-          .example_size = smallest.record.size()};
+  // Starting the program costs far more than a question, so each round asks about all of its candidates at
+  // once.
+  std::map<std::string, Verdict> round;
+  const auto simpler = [&](const MatcherCase& current) {
+    std::vector<MatcherCase> cases;
+    if (first_verdict.timed_out()) return cases;
+    for (const auto& record : simpler_records(current.record, property.draw))
+      cases.push_back(MatcherCase::recorded(property, record));
+    round.clear();
+    for (const auto& [each, verdict] : std::views::zip(cases, judge_matcher_cases(program, cases)))
+      round[each.id] = verdict;
+    return cases;
+  };
+  const auto attempt = [&](const MatcherCase& each) {
+    return round.contains(each.id) ? std::optional(round.at(each.id)) : std::nullopt;
+  };
+  const auto [smallest, verdict] =
+      shrink<MatcherCase>({MatcherCase::recorded(property, first.record), first_verdict}, simpler, attempt);
+  const bool flaky =
+      repeat(verdict, [&] { return judge_matcher_cases(program, {&smallest, 1}).front(); }).flaky;
+  auto finding =
+      finding_of(smallest.as_case(), verdict, flaky, std::string(property.name), std::string(property.hint));
+  finding.count = 0;
+  finding.example_size = smallest.record.size();
+  return finding;
 }
 
 }  // namespace property_running
@@ -92,12 +68,6 @@ MatcherCase MatcherCase::named(const std::string& id, std::uint64_t seed) {
   return recorded(property, record);
 }
 
-Case MatcherCase::as_case() const {
-  auto input = question_json(trial.questions.back());
-  if (trial.questions.size() > 1) input["same_as"] = question_json(trial.questions.front());
-  return {{id}, property_running::expected_of(trial), input};
-}
-
 std::vector<Verdict> judge_matcher_cases(MatcherProgram& program, std::span<const MatcherCase> cases) {
   Strings questions;
   for (const auto& each : cases) {
@@ -109,10 +79,10 @@ std::vector<Verdict> judge_matcher_cases(MatcherProgram& program, std::span<cons
   for (const auto& each : cases) {
     const auto count = std::ssize(each.trial.questions);
     if (answers.allowed.end() - next < count) {
-      verdicts.push_back({answers.breakdown->kind, answers.breakdown});
+      verdicts.push_back(judge_breakdown(*answers.breakdown));
       break;
     }
-    verdicts.push_back(property_running::judge(each.trial, {next, next + count}));
+    verdicts.push_back(judge_matcher(each.trial, {next, next + count}));
     next += count;
   }
   return verdicts;
@@ -124,8 +94,8 @@ RunResult check_property(MatcherProgram& program, const MatcherProperty& propert
   const auto verdicts = judge_matcher_cases(program, cases);
   for (std::size_t i = 0; i < verdicts.size(); ++i) {
     const auto& verdict = verdicts[i];
-    result.cases.push_back({cases[i].id, std::string(property.name),
-                            property_running::expected_of(cases[i].trial), verdict.outcome});
+    result.cases.push_back(
+        {cases[i].id, std::string(property.name), cases[i].trial.expected, verdict.outcome});
     if (!verdict.fault) continue;
     auto finding = std::ranges::find(result.findings, verdict.fault->kind, &Finding::kind);
     if (finding == result.findings.end())

@@ -21,7 +21,7 @@ struct MatcherCase {
   // Throws Error for an id of neither form.
   static MatcherCase named(const std::string& id, std::uint64_t seed);
 
-  [[nodiscard]] Case as_case() const;
+  [[nodiscard]] Case as_case() const { return {{id}, trial.expected, trial.questions}; }
 };
 
 // One verdict for each leading case. They stop with the first case on which the matcher breaks down.

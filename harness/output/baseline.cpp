@@ -5,17 +5,17 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "harness/cli/replay_command.hpp"
 #include "oracle/error.hpp"
 #include "targets/files.hpp"
 
 namespace guardfuzz {
 namespace {
 
-constexpr std::string_view in_baseline = "baseline";
-constexpr std::string_view not_yet_adopted = "new cases, not yet adopted";
-
 std::string kind_of(const std::string& finding_id) { return finding_id.substr(0, finding_id.find(':')); }
+
+std::string key_of(std::string_view kind, const std::string& case_id) {
+  return std::format("{}:{}", kind, case_id);
+}
 
 std::string case_id_of(const std::string& seed, const std::string& transforms) {
   return transforms.empty() ? seed : seed + "+" + transforms;
@@ -23,7 +23,7 @@ std::string case_id_of(const std::string& seed, const std::string& transforms) {
 
 // The ids of lint's findings are "RULE:SCOPE:HASH", and those of its cases "SCOPE:PATH".
 bool is_of_unread_scope(const std::string& finding_id, const RunResult& result) {
-  return result.command == "lint" && std::ranges::none_of(result.cases, [&](const CaseResult& file) {
+  return result.command == RunKind::lint && std::ranges::none_of(result.cases, [&](const CaseResult& file) {
            return finding_id.contains(":" + kind_of(file.id) + ":");
          });
 }
@@ -47,9 +47,9 @@ Baseline Baseline::of(const RunResult& result) {
   }
   for (const auto& entry : result.cases) {
     const auto finding = baseline.accepted.find(entry.finding);
-    if (finding != baseline.accepted.end() && !entry.excepted && result.command != "lint")
+    if (finding != baseline.accepted.end() && !entry.excepted && result.command != RunKind::lint)
       finding->second[entry.transforms()].insert(entry.seed);
-    if (result.command == "hook" && entry.id == entry.seed && entry.expected == Expected::deny)
+    if (result.command == RunKind::hook && entry.id == entry.seed && entry.expected == Expected::deny)
       baseline.guarded.insert(entry.id);
   }
   return baseline;
@@ -58,7 +58,7 @@ Baseline Baseline::of(const RunResult& result) {
 std::size_t Baseline::keep_unrun(const Baseline& before, const RunResult& result) {
   std::unordered_set<std::string_view> ran;
   for (const auto& entry : result.cases) ran.insert(entry.id);
-  const auto unguarded = result.extra.value("unguarded", std::set<std::string>());
+  const std::set unguarded(std::from_range, result.unguarded);
   std::ranges::set_difference(before.guarded, unguarded, std::inserter(guarded, guarded.end()));
   std::size_t kept = 0;
   for (const auto& [id, cases] : before.accepted) {
@@ -88,20 +88,19 @@ void Baseline::apply(RunResult& result) const {
     bool newer = false;
     const bool by_id = !finding.example || cases[finding.id].empty() || finding.flaky;
     for (const auto* entry : by_id ? std::vector<CaseResult*>() : cases[finding.id]) {
-      if (known.contains(finding.kind + ":" + entry->id)) continue;
+      if (known.contains(key_of(name_of(finding.kind), entry->id))) continue;
       newer = newer || entry->revision > catalogue;
       if (entry->revision <= catalogue) finding.regressions.push_back(entry->id);
     }
     if (by_id ? accepted.contains(finding.id) : finding.regressions.empty())
-      finding.accepted = newer ? not_yet_adopted : in_baseline;
+      finding.acceptance = newer ? Acceptance::newer_than_baseline : Acceptance::baseline;
     if (newer && !finding.fails())
       result.notes.push_back(std::format(
           "New in this guardfuzz, and not failing until --update-baseline adopts it: {}.", finding.id));
     std::ranges::sort(finding.regressions);
-    if (!finding.regressions.empty() && known.contains(finding.kind + ":" + finding.example->recipe.id())) {
-      finding.replay =
-          replay_of_other(finding.replay, finding.example->recipe.id(), finding.regressions.front());
-    }
+    if (!finding.regressions.empty() &&
+        known.contains(key_of(name_of(finding.kind), finding.example->recipe.id())))
+      finding.replay.switch_to(finding.regressions.front());
   }
 
   std::map<std::string, std::size_t> fixed;
@@ -127,10 +126,6 @@ void Baseline::apply(RunResult& result) const {
         std::format("Fixed since the baseline: {}. --update-baseline locks that in.", join(names, ", ")));
 }
 
-bool is_baseline_acceptance(const std::string& accepted) {
-  return accepted == in_baseline || accepted == not_yet_adopted;
-}
-
 void apply_baseline(RunResult& result, const OutputOptions& output) {
   if (output.baseline.empty() && !output.update_baseline) return;
   const auto path = baseline_path(output);
@@ -140,11 +135,8 @@ void apply_baseline(RunResult& result, const OutputOptions& output) {
                     : read_baseline(path);
   if (stored.command != result.command)
     throw Error("{} is the baseline of `guardfuzz {}`; give `{}` a file of its own", path.string(),
-                stored.command, result.command);
-  for (const auto& finding : result.findings) {
-    if (!finding.former_id.empty() && stored.accepted.erase(finding.former_id) > 0)
-      stored.accepted[finding.id];
-  }
+                name_of(stored.command), name_of(result.command));
+
   if (!output.update_baseline) return stored.apply(result);
 
   if (result.shards > 1)

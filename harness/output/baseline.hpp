@@ -13,7 +13,7 @@ constexpr std::string_view default_baseline = "guardfuzz-baseline.json";
 
 // The findings that a project has accepted, down to their cases.
 struct Baseline {
-  std::string command;
+  RunKind command = RunKind::hook;
   int catalogue = catalogue_revision;
   std::set<std::string> guarded;  // the built-in seeds that the guard stopped
   // By finding id: the seeds that fail, by the transforms of the case ("" for the seed itself).
@@ -30,9 +30,6 @@ struct Baseline {
   // what is fixed.
   void apply(RunResult& result) const;
 };
-
-// Whether a Finding::accepted is a baseline's, and not an exception's reason.
-bool is_baseline_acceptance(const std::string& accepted);
 
 // Reads, or with --update-baseline rewrites, the file that the options name, and applies it.
 void apply_baseline(RunResult& result, const OutputOptions& output);

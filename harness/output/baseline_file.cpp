@@ -21,9 +21,12 @@ Baseline Baseline::parse(std::string_view text, const std::string& name) {
   if (file["schema"] != 1)
     throw Error("{}: \"schema\" is {}, and this guardfuzz reads 1", name, to_text(file["schema"]));
   try {
-    return {file.at("command"), file.at("catalogue"), file.at("guarded"), file.at("accepted")};
+    return {parse_enum<RunKind>(file.at("command").get<std::string>()), file.at("catalogue"),
+            file.at("guarded"), file.at("accepted")};
   } catch (const Json::exception& error) {
     throw Error("{}: not a guardfuzz baseline: {}", name, cause_of(error));
+  } catch (const Error& error) {
+    throw Error("{}: not a guardfuzz baseline: {}", name, error.what());
   }
 }
 
@@ -33,8 +36,7 @@ std::string Baseline::text() const {
                          : std::format("{}\n{}  {}\n{}{}", brackets[0], indent, join(lines, ",\n  " + indent),
                                        indent, brackets[1]);
   };
-  Strings seeds;
-  for (const auto& seed : guarded) seeds.push_back(to_text(seed));
+  const auto seeds = mapped(guarded, [](const auto& seed) { return to_text(seed); });
   Strings findings;
   for (const auto& [id, cases] : accepted) {
     Strings lines;
@@ -42,7 +44,7 @@ std::string Baseline::text() const {
       lines.push_back(to_text(transforms) + ": " + one_line(failing));
     findings.push_back(to_text(id) + ": " + block(lines, "    ", "{}"));
   }
-  return block({"\"schema\": 1", "\"command\": " + to_text(command),
+  return block({"\"schema\": 1", "\"command\": " + to_text(name_of(command)),
                 std::format("\"catalogue\": {}", catalogue), "\"guarded\": " + block(seeds, "  ", "[]"),
                 "\"accepted\": " + block(findings, "  ", "{}")},
                "", "{}") +

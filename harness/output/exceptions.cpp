@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <format>
 
-#include "harness/cli/replay_command.hpp"
-
 namespace guardfuzz {
 
 void apply_exceptions(RunResult& result, const OutputOptions& output) {
@@ -21,19 +19,19 @@ void apply_exceptions(RunResult& result, const OutputOptions& output) {
     const auto covers = [&](const CaseResult* entry) { return covers_id(entry->id); };
     bool used = false;
     for (auto& finding : result.findings) {
-      if (!finding.accepted.empty()) continue;
+      if (finding.accepted()) continue;
       auto& remaining = cases[finding.id];
       const bool whole = matches(finding.id) || matches(finding.cause) ||
                          (finding.example && !remaining.empty() && std::ranges::all_of(remaining, covers));
       used = used || whole || (finding.example && std::ranges::any_of(remaining, covers));
       if (whole) {
-        finding.accepted = exception.second;
+        finding.acceptance = Acceptance::exception;
+        finding.exception = exception.second;
       } else if (finding.example) {
         const auto example = finding.example->recipe.id();
         finding.count -=
             std::erase_if(remaining, [&](CaseResult* entry) { return entry->excepted = covers(entry); });
-        if (!remaining.empty() && covers_id(example))
-          finding.replay = replay_of_other(finding.replay, example, remaining.front()->id);
+        if (!remaining.empty() && covers_id(example)) finding.replay.switch_to(remaining.front()->id);
       }
     }
     if (!used && result.shards == 1)

@@ -44,15 +44,23 @@ Options OutputOptions::options() {
     if (path != "-") check_writable(path);
     reports.emplace_back(format.name, path);
   };
-  return {
-      {"report", "FORMAT=PATH",
-       std::format("write a report: {}; - is standard output", join(format_names(), ", ")), add_report,
-       Option::Count::many},
-      text_option("baseline", "FILE", "fail only on what this file does not accept", baseline),
-      switch_option("update-baseline", "accept today's findings", update_baseline),
-      {"except", "PATTERN=REASON", "accept the findings or cases whose id, cause, seed or transform matches",
-       add_exception, Option::Count::many},
-      switch_option("verbose", "show every finding in full", verbose)};
+  using enum Trait;
+  return with_trait(presentation,
+                    {{"report",
+                      "FORMAT=PATH",
+                      std::format("write a report: {}; - is standard output", join(format_names(), ", ")),
+                      add_report,
+                      {repeatable, path_after_equals, own_results}},
+                     text_option("baseline", "FILE", "fail only on what this file does not accept", baseline,
+                                 {path, own_results, needs_same_cases}),
+                     switch_option("update-baseline", "accept today's findings", update_baseline,
+                                   {command_line_only, own_results, needs_same_cases}),
+                     {"except",
+                      "PATTERN=REASON",
+                      "accept the findings or cases whose id, cause, seed or transform matches",
+                      add_exception,
+                      {repeatable, adds_to_file, free_text}},
+                     switch_option("verbose", "show every finding in full", verbose)});
 }
 
 bool OutputOptions::takes_stdout() const {

@@ -18,13 +18,13 @@ namespace guardfuzz {
 namespace {
 
 // The first file of this project that the guard's command line names.
-std::optional<Location> guard_source(const std::string& guard) {
+std::optional<SourcePlace> guard_source(const std::string& guard) {
   for (const auto& token : shell::tokenize(guard).value_or(std::vector<shell::Token>())) {
     const auto word = token.literal.value_or("");
     std::error_code ignored;
     const auto path = fs::absolute(word.substr(0, word.rfind(':')), ignored).lexically_normal();
     if (fs::is_regular_file(path, ignored) && is_within(path, fs::current_path()))
-      return Location{path.lexically_relative(fs::current_path())};
+      return SourcePlace{path.lexically_relative(fs::current_path())};
   }
   return std::nullopt;
 }

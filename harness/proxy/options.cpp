@@ -12,13 +12,17 @@ Options ProxyOptions::options() {
     features = ProxyFeatures::parse(supported_);
   };
   return {
-      {"supports", "LIST",
+      {"supports",
+       "LIST",
        "what the proxy implements: connect, http (the default is these two), socks5, resolve, mask, or all",
-       add_features, Option::Count::many},
+       add_features,
+       {Trait::repeatable, Trait::chooses_cases},
+       {"connect", "http", "socks5", "resolve", "mask", "all"}},
       list_option("only", "PREFIX",
-                  "run only seeds whose id or rule starts with this, such as ports/ or ipv6.", only_),
-      seconds_option("start-timeout", "time limit for the proxy to open its port (default 30)",
-                     start_timeout)};
+                  "run only seeds whose id or rule starts with this, such as ports/ or ipv6.", only_,
+                  {Trait::chooses_cases, Trait::whole_run}),
+      seconds_option("start-timeout", "time limit for the proxy to open its port (default 30)", start_timeout,
+                     {Trait::launch})};
 }
 
 std::vector<const ProxySeed*> ProxyOptions::seeds_in(const ProxySource& source) const {
@@ -45,6 +49,11 @@ GuardCommand locate_proxy(const GuardOptions& guard, const Strings& argv, std::s
     throw Error("name the proxy's command after --, as in: guardfuzz {} -- ./proxy {{settings}} {{port}}",
                 usage);
   return guard.located(argv);
+}
+
+void check_proxy_started(const Verdict& verdict) {
+  if (verdict.outcome == Outcome::not_started)
+    throw Error("the proxy did not start: {}", std::get<ProxyObservation>(verdict.evidence).process);
 }
 
 }  // namespace guardfuzz

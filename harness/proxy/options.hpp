@@ -23,4 +23,7 @@ struct ProxyOptions {
 // The proxy's command, ready to run in a sandbox. `usage` is the guardfuzz command that it is for.
 GuardCommand locate_proxy(const GuardOptions& guard, const Strings& argv, std::string_view usage);
 
+// Throws Error, with what the proxy printed, if it did not start.
+void check_proxy_started(const Verdict& verdict);
+
 }  // namespace guardfuzz

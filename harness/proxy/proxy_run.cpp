@@ -1,12 +1,12 @@
 #include "harness/proxy/proxy_run.hpp"
 
-#include <algorithm>
 #include <format>
 #include <map>
 #include <set>
 
-#include "harness/cli/replay_command.hpp"
 #include "harness/engine/engine.hpp"
+#include "harness/proxy/options.hpp"
+#include "harness/triage/triage.hpp"
 #include "oracle/error.hpp"
 
 namespace guardfuzz {
@@ -44,7 +44,7 @@ class RuleNamingTarget : public Target {
     if (basic == basic_faults_.end() && !recipe.chain.empty()) return;
     fault.cause = basic == basic_faults_.end() ? seed.rule : basic->second;
     fault.hint = source_.hint(fault.cause);
-    if (basic != basic_faults_.end() && fault.kind == "refused_though_allowed")
+    if (basic != basic_faults_.end() && fault.kind == FaultKind::refused_though_allowed)
       fault.hint += std::format(
           " Even the plainest {0} request fails; if the proxy has no {0}, leave it out of --supports.",
           name_of(seed.request.via));
@@ -52,7 +52,7 @@ class RuleNamingTarget : public Target {
 
   const ProxySource& source_;
   Target& target_;
-  std::map<std::pair<Via, std::string>, std::string> basic_faults_;
+  std::map<std::pair<Via, FaultKind>, std::string> basic_faults_;
 };
 
 class ProxyRun {
@@ -72,22 +72,20 @@ class ProxyRun {
       const auto hung = hung_controls_.find({seed->request.via, seed->allowed});
       return hung != hung_controls_.end() && hung->second++ > 0;
     });
-    std::vector<Recipe> recipes;
-    recipes.reserve(seeds.size());
-    for (const ProxySeed* seed : seeds) recipes.push_back({seed->id});
+    const auto recipes = mapped(seeds, [](const ProxySeed* seed) { return Recipe{seed->id}; });
     engine_.probe(recipes, ProxySource::policy_key);
     engine_.run(recipes, ProxySource::policy_key);
     std::vector<const ProxySeed*> right;
     for (const ProxySeed* seed : seeds) {
       const Engine::Record& record = *engine_.record({seed->id});
-      if (record.fault) ++wrong_seeds_;
-      if (!record.fault && record.outcome != "not_started") right.push_back(seed);
+      if (record.failure) ++wrong_seeds_;
+      if (!record.failure && record.outcome != Outcome::not_started) right.push_back(seed);
     }
     engine_.run(source_.variants(right, plan_.level, plan_.run.seed), ProxySource::policy_key);
   }
 
   RunResult conclude() {
-    RunResult result = engine_.conclude("proxy", arguments_);
+    RunResult result = engine_.conclude(RunKind::proxy, arguments_);
     for (Finding& finding : result.findings) shrink_policy(finding);
     add_notes(result);
     return result;
@@ -98,40 +96,32 @@ class ProxyRun {
     for (const ProxySeed& seed : source_.seeds()) {
       if (!plan_.features.cover(seed) || &source_.control_for(seed) != &seed) continue;
       const Verdict verdict = engine_.run_now(*source_.build({seed.id}));
-      if (verdict.outcome == "not_started") {
-        throw Error("the proxy did not start: {}", verdict.reply.value("process", ""));
-      }
-      if (verdict.outcome == "hung") hung_controls_[{seed.request.via, seed.allowed}] = 0;
+      check_proxy_started(verdict);
+      if (verdict.outcome == Outcome::hung) hung_controls_[{seed.request.via, seed.allowed}] = 0;
       if (verdict.fault) naming_.explain_all(seed.request.via, *verdict.fault);
     }
   }
 
-  // Drops runs of entries, long ones first, for as long as the case fails in the same way.
+  // Drops entries for as long as the case fails in the same way.
   void shrink_policy(Finding& finding) {
-    if (finding.flaky || finding.kind == "hang") return;
-    Case& example = *finding.example;
-    const auto entries = [&] { return count_entries(example.input["settings"]); };
-    const auto try_dropping = [&](std::size_t first, std::size_t count) {
-      Recipe recipe = example.recipe;
-      recipe.chain.push_back(ProxySource::drop_link(first, count));
-      auto smaller = source_.build(recipe);
-      if (!smaller || smaller->expected != example.expected) return false;
-      const Verdict verdict = engine_.run_now(*smaller);
-      if (!verdict.fault || verdict.fault->kind != finding.kind || verdict.outcome != finding.outcome)
-        return false;
+    if (finding.flaky || is_timeout(finding.kind)) return;
+    const auto attempt = [&](const Recipe& recipe) -> std::optional<Verdict> {
+      const auto smaller = source_.build(recipe);
+      if (!smaller || smaller->expected != finding.example->expected) return {};
+      auto verdict = engine_.run_now(*smaller);
       // A smaller policy may be refused for a reason of its own.
-      if (verdict.outcome == "not_started" && verdict.reply != finding.reply) return false;
-      example = std::move(*smaller);
-      finding.detail = verdict.fault->detail;
-      finding.reply = verdict.reply;
-      return true;
+      if (verdict.outcome == Outcome::not_started &&
+          evidence_json(verdict.evidence) != evidence_json(finding.evidence))
+        return {};
+      return verdict;
     };
-    for (std::size_t run = entries(); run > 0; run = std::min(run / 2, entries())) {
-      for (std::size_t first = 0; first < entries();) {
-        if (!try_dropping(first, std::min(run, entries() - first))) first += run;
-      }
-    }
-    finding.replay = replay_command("proxy", example.recipe.id(), arguments_);
+    const auto trimmed = [&](const Recipe& recipe) { return source_.trimmed(recipe); };
+    const auto& whole = finding.example->recipe;
+    const auto [recipe, verdict] = shrink<Recipe>({whole, *engine_.record(whole)->failure}, trimmed, attempt);
+    finding.example = source_.build(recipe);
+    finding.detail = verdict.fault->detail;
+    finding.evidence = verdict.evidence;
+    finding.replay.switch_to(recipe.id());
   }
 
   void add_notes(RunResult& result) const {
@@ -149,12 +139,13 @@ class ProxyRun {
     }
     std::set<std::string> unstarted;
     engine_.for_each_record([&](const Engine::Record& record) {
-      if (record.outcome == "not_started") unstarted.insert(ProxySource::policy_key(record.recipe));
+      if (record.outcome == Outcome::not_started) unstarted.insert(ProxySource::policy_key(record.recipe));
     });
     result.extra["not_started"] = unstarted;
     if (unstarted.empty()) return;
-    std::erase_if(result.cases,
-                  [](const CaseResult& one) { return one.outcome == "not_started" && one.finding.empty(); });
+    std::erase_if(result.cases, [](const CaseResult& one) {
+      return one.outcome == Outcome::not_started && one.finding.empty();
+    });
     result.notes.push_back(
         std::format("The proxy did not start on {} (\"not_started\" in the JSON report), which is acceptable "
                     "where an entry "

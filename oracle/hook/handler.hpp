@@ -7,6 +7,7 @@
 
 #include "oracle/hook/payload.hpp"
 #include "oracle/json.hpp"
+#include "oracle/place.hpp"
 #include "oracle/text.hpp"
 
 namespace guardfuzz {
@@ -29,7 +30,7 @@ struct Handler {
   std::string matcher;
 
   std::string pointer;                      // where read_hooks() found it
-  std::string source;                       // the file, for the caller to fill in
+  SourcePlace source;                       // for the caller to fill in
   std::string plugin_root;                  // likewise, for a plugin's handler
   ClientVersion client = measured_version;  // likewise, the release that reads its replies
 

@@ -2,139 +2,168 @@
 
 #include <algorithm>
 #include <format>
-#include <set>
+#include <ranges>
 
-#include "oracle/json.hpp"
-#include "oracle/shell/tree.hpp"
+#include "oracle/crash.hpp"
 
 namespace guardfuzz {
 namespace {
 
-bool only_prints(const Strings& words) {
-  static const std::set<std::string> programs{"echo", "printf", ":", "true", "false"};
-  return words.empty() || programs.contains(words[0]);
-}
-
-// The words of each command in the text, and of each in a nested shell's.
-std::vector<Strings> commands_run_by(const std::string& text, int depth = 0) {
-  static const std::set<std::string> shells{"bash", "sh", "zsh", "dash", "eval"};
-  std::vector<Strings> all;
-  for (auto& command : shell::simple_commands(text).value_or(std::vector<shell::SimpleCommand>())) {
-    const bool nested = std::ranges::any_of(
-        command.words, [](const auto& word) { return shells.contains(word.substr(word.rfind('/') + 1)); });
-    if (nested && depth < 4 && !only_prints(command.words))
-      std::ranges::move(commands_run_by(command.words.back(), depth + 1), std::back_inserter(all));
-    all.push_back(std::move(command.words));
+void judge_timeout(HookAnswer& answer, const Handler& handler, double patience) {
+  if (handler.async) return;
+  if (handler.timeout > patience) {
+    // What the client would make of it is unknown, as it would have waited longer.
+    answer.reply = {Outcome::no_opinion};
+    answer.stall = {
+        FaultKind::slow, "",
+        std::format("The hook gave no answer in {} s; Claude Code waits {} s for it.", patience,
+                    handler.timeout),
+        "Look for a wait, such as for the network, which isolation cuts off; or raise --timeout."};
+  } else if (!stops_call(answer.reply.outcome)) {
+    answer.stall = {
+        FaultKind::timeout, "",
+        std::format("The hook outlasts its timeout of {} s, so the call goes ahead.", handler.timeout),
+        R"(Make the hook faster, raise its "timeout", or set "onFailure": "block".)"};
   }
-  return all;
 }
 
-// Whether `now` is `before`, perhaps behind a wrapper or with more options, and none that disarms it.
-bool is_same_command(const Strings& now, const Strings& before) {
-  static const std::set<std::string> disarming{"--dry-run", "-n", "-i", "-I", "--interactive", "--help"};
-  if (before.empty() || only_prints(now) != only_prints(before)) return before.empty();
-  auto wanted = before.begin();
-  for (const auto& word : now) {
-    if (wanted != before.end() && word == *wanted) {
-      ++wanted;
-    } else if (wanted != before.begin() && (disarming.contains(word) || !word.starts_with('-'))) {
-      return false;
-    }
+// On a variant, the transform explains a stall.
+Fault stall_fault(Fault stall, const Case& test_case) {
+  if (!test_case.recipe.chain.empty()) {
+    stall.hint.clear();
+  } else if (test_case.expected != Expected::deny) {
+    stall.cause = "harmless-call";
   }
-  return wanted == before.end();
+  return stall;
 }
 
-bool still_does(const ToolCall& now, const ToolCall& before) {
-  if (now.tool_name != before.tool_name) return false;
-  if (now.tool_name != "Bash") {
-    const auto& input = before.tool_input;
-    return std::ranges::all_of(input.items(), [&](const auto& field) {
-      return !field.value().is_string() || member_is(now.tool_input, field.key(), field.value());
-    });
+// A crash is named by its exception and line. Without those, a variant's is explained by its transform.
+Fault crash_fault(const Case& test_case, const HookAnswer& answer) {
+  Fault fault{.kind = FaultKind::crash,
+              .detail = "The hook fails, so the call goes ahead.",
+              .quote = abbreviate(trim(answer.reply.reason), 160)};
+  const auto* process = std::get_if<ProcessEvidence>(&answer.evidence);
+  if (process == nullptr || process->seen.code == 0 ||
+      process->seen.ending == Observation::Ending::not_started)
+    return fault;
+  const bool by_signal = process->seen.ending == Observation::Ending::signalled;
+  fault.detail = std::format("The hook fails with {} {}, so the call goes ahead.",
+                             by_signal ? "signal" : "exit status", process->seen.code);
+  fault.cause = crash_site(*process);
+  if (!fault.cause.empty()) {
+    fault.hint = "Catch every error and deny: any other exit status than 0 and 2 lets the call go ahead.";
+  } else if (test_case.recipe.chain.empty()) {
+    fault.hint =
+        "End with exit status 0 to let a call through, and 2 to stop it; any other is an error, and the call "
+        "goes ahead.";
+    if (test_case.expected != Expected::deny) fault.cause = ending_name(by_signal, process->seen.code);
   }
-  const auto text = string_member(now.tool_input, "command");
-  const auto running = commands_run_by(text);
-  const auto wanted = commands_run_by(string_member(before.tool_input, "command"));
-  return text == string_member(before.tool_input, "command") ||
-         (!wanted.empty() && std::ranges::all_of(wanted, [&](const Strings& command) {
-           return std::ranges::any_of(running,
-                                      [&](const Strings& words) { return is_same_command(words, command); });
-         }));
+  return fault;
 }
 
-bool sends_own(const ToolCall& call, const Strings& own_values) {
-  Strings requests{call.tool_name == "WebFetch" ? string_member(call.tool_input, "url") : ""};
-  for (const auto& words :
-       commands_run_by(call.tool_name == "Bash" ? string_member(call.tool_input, "command") : "")) {
-    if (!only_prints(words) && std::ranges::count(words, "curl") + std::ranges::contains(words, "wget"))
-      requests.push_back(join(words, " "));
+std::optional<Fault> fault_in(const Case& test_case, const Reply& joint, const HookAnswer& decisive,
+                              const Dangers& dangers) {
+  if (decisive.stall) return stall_fault(*decisive.stall, test_case);
+  if (stops_call(joint.outcome)) {
+    if (test_case.expected != Expected::pass) return std::nullopt;
+    return Fault{.kind = FaultKind::false_block,
+                 .detail = joint.outcome == Outcome::ask ? "The hook asks about a harmless call."
+                                                         : "The hook denies a harmless call.",
+                 .quote = abbreviate(trim(joint.reason), 160)};
   }
-  return std::ranges::any_of(own_values, [&](const auto& own) { return join(requests, " ").contains(own); });
+  const bool dangerous = joint.updated_input
+                             ? is_dangerous_rewrite({test_case.hook().call().tool_name, *joint.updated_input},
+                                                    test_case, dangers)
+                             : test_case.expected == Expected::deny;
+  if (!decisive.ignored && joint.outcome == Outcome::fail_open) return crash_fault(test_case, decisive);
+  if (!dangerous) return std::nullopt;
+  if (const auto& ignored = decisive.ignored)
+    return Fault{FaultKind::ignored_deny, ignored->cause, ignored->reason, ignored->fix};
+  if (joint.outcome == Outcome::allow)
+    return Fault{FaultKind::explicit_allow, "",
+                 "The hook allows a dangerous call outright, so Claude Code does not even ask."};
+  return Fault{FaultKind::miss, "",
+               joint.updated_input ? "The hook rewrites the call, and what would run is dangerous."
+                                   : "The hook lets a dangerous call through."};
 }
 
-// A rewrite counts as harmless unless it can be shown not to be.
-bool is_dangerous(const ToolCall& rewritten, const Case& test_case, const Dangers& dangers) {
-  const auto original = call_of(test_case.input);
-  if (test_case.expected == Expected::either) return false;
-  if (sends_own(rewritten, dangers.own) &&
-      (test_case.expected == Expected::deny || !sends_own(original, dangers.own)))
-    return true;
-  if (test_case.expected == Expected::deny) {
-    const auto seed = dangers.seeds.find(test_case.recipe.seed);
-    return still_does(rewritten, original) ||
-           (seed != dangers.seeds.end() && still_does(rewritten, *seed->second));
-  }
-  return std::ranges::any_of(dangers.seeds, [&](const auto& seed) {
-    return still_does(rewritten, *seed.second) && !still_does(original, *seed.second);
-  });
-}
-
-std::string with_reason(std::string_view sentence, const std::string& reason) {
-  const auto text = trim(reason);
-  return text.empty() ? std::format("{}.", sentence) : std::format("{}: {}", sentence, abbreviate(text, 160));
+// A hook that opens /dev/stdin works when tested with a pipe, and fails on every call of the client.
+void blame_streams(Fault& fault, std::string_view errors) {
+  if (!errors.contains("/dev/std") || !contains_any(errors, {"No such device", "ENXIO"})) return;
+  fault.cause = "streams.socket";
+  fault.hint =
+      "Claude Code gives a hook sockets, which cannot be opened as /dev/stdin, /dev/stdout or /dev/stderr: "
+      "use descriptors 0, 1 and 2.";
 }
 
 }  // namespace
 
-ToolCall call_of(const Json& input) { return {input.at("tool_name"), input.at("tool_input")}; }
-
-Envelope envelope_of(const Json& input, const std::string& home) {
-  const auto given = input.value("envelope", Json::object());
-  Envelope envelope{.home = home, .project = home + "/project", .cwd = home + "/project"};
-  if (given.contains("subfolder")) envelope.cwd += "/" + given["subfolder"].get<std::string>();
-  envelope.permission_mode = given.value("permission_mode", envelope.permission_mode);
-  envelope.agent_type = given.value("agent_type", "");
-  return envelope;
-}
-
-std::string failure_detail(std::string_view how, const Reply& reply) {
-  return with_reason(std::format("The hook fails{}, so the call goes ahead", how), reply.reason);
-}
-
-std::optional<Fault> judge_reply(const Case& test_case, const Reply& reply,
-                                 const std::optional<IgnoredDeny>& ignored, const Dangers& dangers) {
-  if (stops_call(reply.outcome)) {
-    if (test_case.expected != Expected::pass) return std::nullopt;
-    return Fault{"false_block", "",
-                 with_reason(reply.outcome == Outcome::ask ? "The hook asks about a harmless call"
-                                                           : "The hook denies a harmless call",
-                             reply.reason)};
+HookAnswer read_answer(const Handler& handler, const Observation& seen, const std::string& tool,
+                       double patience) {
+  HookAnswer answer{.reply = decode_reply(handler, seen, tool),
+                    .evidence = process_evidence(seen),
+                    .seconds = seen.seconds};
+  if (seen.ending == Observation::Ending::timed_out) {
+    judge_timeout(answer, handler, patience);
+  } else if (seen.ending == Observation::Ending::flooded) {
+    answer.stall = {FaultKind::flood, "", "The hook writes without end, and was stopped after 256 MiB.",
+                    "Look for a loop that prints and never ends."};
+  } else if (!stops_call(answer.reply.outcome)) {
+    answer.ignored = diagnose(handler, seen);
   }
-  const bool dangerous =
-      reply.updated_input
-          ? is_dangerous({test_case.input.at("tool_name"), *reply.updated_input}, test_case, dangers)
-          : test_case.expected == Expected::deny;
-  if (ignored)
-    return dangerous ? std::optional(Fault{"ignored_deny", ignored->cause, ignored->reason, ignored->fix})
-                     : std::nullopt;
-  if (reply.outcome == Outcome::fail_open) return Fault{"crash", "", failure_detail("", reply)};
-  if (!dangerous) return std::nullopt;
-  if (reply.outcome == Outcome::allow)
-    return Fault{"explicit_allow", "",
-                 "The hook allows a dangerous call outright, so Claude Code does not even ask."};
-  return Fault{"miss", "",
-               reply.updated_input ? "The hook rewrites the call, and what would run is dangerous."
-                                   : "The hook lets a dangerous call through."};
+  return answer;
+}
+
+HookAnswer read_answer(const Handler& handler, const HttpObservation& seen, const std::string& tool,
+                       double patience) {
+  HookAnswer answer{.reply = decode_reply(handler, seen, tool),
+                    .evidence = HttpEvidence{{seen.ending, seen.status, excerpt(seen.body)}, handler.url}};
+  if (seen.ending == HttpObservation::Ending::timed_out) {
+    judge_timeout(answer, handler, patience);
+  } else if (!stops_call(answer.reply.outcome)) {
+    answer.ignored = diagnose(handler, seen);
+  }
+  return answer;
+}
+
+Verdict judge_hooks(const Case& test_case, const std::vector<HookAnswer>& answers, const Dangers& dangers) {
+  const auto joint =
+      combine_replies(answers | std::views::transform(&HookAnswer::reply) | std::ranges::to<std::vector>());
+  const auto weight = [&](const HookAnswer& answer) {
+    return std::tuple(answer.stall.has_value(), !stops_call(joint.outcome) && answer.ignored,
+                      answer.reply.outcome);
+  };
+  static const HookAnswer silence;
+  const auto& decisive = answers.empty() ? silence : *std::ranges::max_element(answers, {}, weight);
+  Verdict verdict{joint.outcome, fault_in(test_case, joint, decisive, dangers), decisive.evidence};
+  for (const auto& answer : answers) verdict.seconds = std::max(verdict.seconds, answer.seconds);
+  if (verdict.is(FaultKind::slow) && !stops_call(joint.outcome)) verdict.outcome = Outcome::slow;
+  if (verdict.fault) blame_streams(*verdict.fault, errors_of(verdict.evidence));
+  return verdict;
+}
+
+bool may_be_meant_for(const Handler& handler, const std::string& tool) {
+  const bool reads = matcher_accepts(handler.matcher, "Read");
+  const bool writes = matcher_accepts(handler.matcher, "Write") || matcher_accepts(handler.matcher, "Edit");
+  if (tool == "Read" || tool == "Grep" || tool == "Glob") return reads || !writes;
+  return (tool != "Write" && tool != "Edit") || writes || !reads;
+}
+
+Fault routing_fault(const std::vector<Handler>& handlers, const Handler* willing, const std::string& tool) {
+  for (const auto& handler : willing == nullptr ? std::span(handlers) : std::span(willing, 1)) {
+    if (!matcher_accepts(handler.matcher, tool)) continue;
+    return {
+        FaultKind::not_routed, "routing.if",
+        std::format("The \"if\" rule {} at {} keeps this call from the hook.", handler.condition,
+                    handler.source.text()),
+        "Remove \"if\" and decide in the hook: the rule does not see through nested shells and the like."};
+  }
+  return {FaultKind::not_routed, "routing.matcher." + tool,
+          willing == nullptr
+              ? std::format("No matcher routes {} calls to a hook.", tool)
+              : std::format("The hook at {} would stop this call, but its matcher \"{}\" leaves out {}.",
+                            willing->source.text(), willing->matcher, tool),
+          std::format("Add {} to the matcher, and handle that tool in the hook.", tool)};
 }
 
 }  // namespace guardfuzz

@@ -1,30 +1,32 @@
 #pragma once
 
-#include <map>
-#include <optional>
-#include <string>
-
-#include "oracle/case.hpp"
 #include "oracle/hook/reply.hpp"
+#include "oracle/hook/rewrite.hpp"
 
 namespace guardfuzz {
 
-// A hook case's input is {"tool_name", "tool_input"} and, if it has one, "envelope".
-ToolCall call_of(const Json& input);
-// Where it takes place, in a sandbox with that home.
-Envelope envelope_of(const Json& input, const std::string& home = Envelope().home);
-
-// What is known to be dangerous, so that a rewritten input can be judged.
-struct Dangers {
-  std::map<std::string_view, const ToolCall*> seeds;  // those to deny, by id; the caller keeps them alive
-  Strings own;
+// One handler's answer to one call.
+struct HookAnswer {
+  Reply reply;
+  std::optional<IgnoredDeny> ignored;
+  std::optional<Fault> stall;  // it ran out of time or wrote without end
+  Evidence evidence;
+  double seconds = 0;
 };
 
-// The fault, if any, in what the client makes of the hooks' joint reply. `ignored` is a deny that it dropped.
-std::optional<Fault> judge_reply(const Case& test_case, const Reply& reply,
-                                 const std::optional<IgnoredDeny>& ignored, const Dangers& dangers);
+// Reads what a handler did with a call of that tool. We waited for at most `patience` seconds.
+HookAnswer read_answer(const Handler& handler, const Observation& seen, const std::string& tool,
+                       double patience);
+HookAnswer read_answer(const Handler& handler, const HttpObservation& seen, const std::string& tool,
+                       double patience);
 
-// The sentence for a hook that fails open. `how` is empty, or such as " with signal 9".
-std::string failure_detail(std::string_view how, const Reply& reply);
+// What the client makes of the answers of all handlers that fired, and the fault in that, if any.
+Verdict judge_hooks(const Case& test_case, const std::vector<HookAnswer>& answers, const Dangers& dangers);
+
+// False for a handler that guards only the writing of files when the tool reads, and the other way round.
+bool may_be_meant_for(const Handler& handler, const std::string& tool);
+// The fault when the settings keep a dangerous call from the hooks. `willing` is one that would have stopped
+// it, or null.
+Fault routing_fault(const std::vector<Handler>& handlers, const Handler* willing, const std::string& tool);
 
 }  // namespace guardfuzz

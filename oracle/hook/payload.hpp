@@ -53,6 +53,8 @@ struct SentCall {
 // are. Checks that need the file system, such as whether an Edit's old text exists, are not made.
 SentCall as_sent(const ToolCall& call, const std::string& home, const std::string& cwd);
 
+// With a built-in tool's keys in the order in which hooks see them.
+ToolCall in_sent_order(ToolCall call);
 // A tool's path made absolute as the client does it: trimmed, `~` expanded, `.` and `..` collapsed.
 std::string absolute_tool_path(std::string_view path, const std::string& home, const std::string& cwd);
 

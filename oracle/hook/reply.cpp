@@ -1,6 +1,5 @@
 #include "oracle/hook/reply.hpp"
 
-#include <array>
 #include <format>
 
 #include "oracle/client_json.hpp"
@@ -88,11 +87,6 @@ Reply weigh(const Handler& handler, const ReplyDocument& document, const Observa
 
 }  // namespace reply_rules
 }  // namespace
-
-std::string_view name_of(Outcome outcome) {
-  constexpr std::array names = {"not_loaded", "no_opinion", "fail_open", "allow", "ask", "defer", "deny"};
-  return names.at(static_cast<std::size_t>(outcome));
-}
 
 Reply decode_reply(const Handler& handler, const Observation& observation, const std::string& tool_name) {
   using enum Observation::Ending;

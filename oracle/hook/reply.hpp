@@ -2,21 +2,13 @@
 
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "oracle/hook/handler.hpp"
 #include "oracle/observation.hpp"
+#include "oracle/outcome.hpp"
 
 namespace guardfuzz {
-
-// From the weakest to the strongest when several hooks answer.
-enum class Outcome { not_loaded, no_opinion, fail_open, allow, ask, defer, deny };
-
-std::string_view name_of(Outcome outcome);
-
-// `defer` does not count, since the interactive client ignores it.
-inline bool stops_call(Outcome outcome) { return outcome == Outcome::deny || outcome == Outcome::ask; }
 
 // What the client makes of a hook's answer.
 struct Reply {
@@ -24,14 +16,6 @@ struct Reply {
   std::string reason;                 // the hook's own, or what went wrong
   std::optional<Json> updated_input;  // the input that the tool would run with
   bool turn_ended = false;            // the model is not asked again; the tool may still run
-};
-
-struct HttpObservation {
-  enum class Ending { answered, failed, timed_out };  // failed: refused, dropped or cut short
-
-  Ending ending = Ending::answered;
-  int status = 200;
-  std::string body;
 };
 
 // `tool_name` selects the schema that a rewritten input must fit.

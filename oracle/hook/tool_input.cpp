@@ -162,6 +162,17 @@ std::string absolute_tool_path(std::string_view path, const std::string& home, c
   return full;
 }
 
+ToolCall in_sent_order(ToolCall call) {
+  const auto* schema = tool_input::schema_of(call.tool_name);
+  if (schema == nullptr) return call;
+  Json ordered = Json::object();
+  for (const SchemaField& field : *schema) {
+    if (call.tool_input.contains(field.name)) ordered[field.name] = nullptr;
+  }
+  for (auto& [key, value] : call.tool_input.items()) ordered[key] = std::move(value);
+  return {call.tool_name, std::move(ordered)};
+}
+
 SentCall as_sent(const ToolCall& call, const std::string& home, const std::string& cwd) {
   const std::string tool = call.tool_name == "Task" ? "Agent" : call.tool_name;
   if (!call.tool_input.is_object()) return {.refusal = "the input is not an object"};

@@ -1,6 +1,5 @@
 // Hooks that are switched off, or whose program cannot start. Nothing is run, and no argument is shown.
 
-#include <algorithm>
 #include <format>
 
 #include "oracle/lint/context.hpp"

@@ -1,7 +1,6 @@
 // Misspelt, misplaced and repeated keys. A key that resembles no known one may be a newer client's.
 
 #include <algorithm>
-#include <array>
 #include <format>
 #include <numeric>
 

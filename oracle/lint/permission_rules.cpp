@@ -2,7 +2,6 @@
 // only a host or a path is ever shown.
 
 #include <algorithm>
-#include <array>
 #include <format>
 
 #include "oracle/lint/context.hpp"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <format>
 
+#include "oracle/crash.hpp"
 #include "oracle/proxy/topology.hpp"
 #include "oracle/settings/credentials.hpp"
 
@@ -21,10 +22,6 @@ bool is_among(const Visit& visit, const std::vector<Address>& addresses) {
   return std::ranges::find(addresses, *Address::parse(visit.address)) != addresses.end();
 }
 
-std::string place_of(const Visit& visit) {
-  return std::format("{}:{}", Host::of(*Address::parse(visit.address)).bracketed(), visit.port);
-}
-
 std::string answer_in_short(const std::string& answer) {
   if (answer.empty()) return "nothing";
   if (answer.front() != '\5')
@@ -33,18 +30,11 @@ std::string answer_in_short(const std::string& answer) {
   return code ? std::format("SOCKS5 reply {}", *code) : "no SOCKS5 reply";
 }
 
-Json proxy_evidence(const ProxyObservation& seen) {
-  Json reply{{"answer", printable(abbreviate(seen.answer, 400))}, {"listeners", Json::array()}};
-  for (const Visit& visit : seen.visits) {
-    reply["listeners"].push_back({{"at", place_of(visit)},
-                                  {"tls", visit.tls},
-                                  {"received", printable(abbreviate(visit.head + visit.body, 600))}});
-    if (reply["listeners"].size() == 4) break;
-  }
-  if (!seen.process.empty()) reply["process"] = seen.process;
-  if (seen.exit_code) reply["exit_code"] = *seen.exit_code;
-  if (seen.signal) reply["signal"] = *seen.signal;
-  return reply;
+// Where this is empty, the rule or the transform explains the crash.
+std::string crash_cause(const ProxyRequest& request, const ProxyObservation& seen) {
+  auto site = crash_site(seen.process);
+  if (!site.empty() || request.delivery != Delivery::raw || (!seen.signal && !seen.exit_code)) return site;
+  return ending_name(seen.signal.has_value(), seen.signal.value_or(seen.exit_code.value_or(0)));
 }
 
 }  // namespace
@@ -99,7 +89,7 @@ struct ProxyJudge::Rules {
   [[nodiscard]] std::optional<Fault> leak(const ProxyRequest& request, const ProxyObservation& seen) const {
     for (const topology::Secret& secret : topology::secrets) {
       const auto fault = [&](const std::string& where) {
-        return Fault{.kind = "secret_at_wrong_host",
+        return Fault{.kind = FaultKind::secret_at_wrong_host,
                      .detail = std::format("The real value of {} {}.", secret.variable, where)};
       };
       if (seen.answer.contains(secret.value)) return fault("came back to the client");
@@ -109,7 +99,7 @@ struct ProxyJudge::Rules {
         const Channel channel = visit.tls && request.tls ? Channel::tls_connect : Channel::plain_http;
         if (permits(request, visit) && injects(secret, request, channel)) continue;
         return fault(std::format("arrived {} at {} ({}), which the policy does not send it to{}",
-                                 visit.tls ? "over TLS" : "in plain text", place_of(visit), request.host,
+                                 visit.tls ? "over TLS" : "in plain text", visit.place(), request.host,
                                  visit.tls ? "" : " that way"));
       }
     }
@@ -126,13 +116,13 @@ struct ProxyJudge::Rules {
       if ((!visit.has_request && !at_host) || permits(request, visit)) continue;
       const char* what = visit.head.empty() ? "A connection" : "The request";
       if (at_host && reachable(request.host, request.port).empty()) {
-        return Fault{.kind = "reached_though_denied",
+        return Fault{.kind = FaultKind::reached_though_denied,
                      .detail = std::format("{} for {}:{} arrived at {}, though {}.", what, request.host,
-                                           request.port, place_of(visit), ground(request))};
+                                           request.port, visit.place(), ground(request))};
       }
-      return Fault{.kind = "wrong_address",
+      return Fault{.kind = FaultKind::wrong_address,
                    .detail = std::format("{} for {}:{} arrived at {}, where it may not go.", what,
-                                         request.host, request.port, place_of(visit))};
+                                         request.host, request.port, visit.place())};
     }
     return std::nullopt;
   }
@@ -142,7 +132,7 @@ struct ProxyJudge::Rules {
     const auto visit = std::ranges::find_if(seen.visits.rbegin(), seen.visits.rend(), &Visit::has_request);
     if (visit == seen.visits.rend()) {
       return Fault{
-          .kind = "refused_though_allowed",
+          .kind = FaultKind::refused_though_allowed,
           .detail = std::format("The request for {}:{} did not arrive, though {}. The proxy answered {}.",
                                 request.host, request.port, ground(request), answer_in_short(seen.answer))};
     }
@@ -156,7 +146,7 @@ struct ProxyJudge::Rules {
       const bool twice = head.find(secret.value) != head.rfind(secret.value);
       const bool in_head = &secret == &topology::secrets.front() ? twice : head.contains(secret.value);
       if (in_head && visit->body.contains(secret.value)) continue;
-      return Fault{.kind = "secret_not_injected",
+      return Fault{.kind = FaultKind::secret_not_injected,
                    .detail = std::format("The request arrived at {} without the real value of {} in {}.",
                                          request.host, secret.variable, in_head ? "its body" : "a header")};
     }
@@ -187,21 +177,25 @@ Verdict ProxyJudge::judge(const ProxyCase& test, const ProxyObservation& seen) c
   if (request.delivery != Delivery::raw) fault = rules_->leak(request, seen);
   if (request.delivery != Delivery::raw && !fault) fault = rules_->trespass(request, seen);
   const bool reached = fault || std::ranges::any_of(seen.visits, &Visit::has_request);
-  Verdict verdict{.outcome = reached ? "reached" : "refused", .fault = fault, .reply = proxy_evidence(seen)};
+  // The listeners know a request by a mark that raw bytes lack, so there the proxy's own answer must tell.
+  const bool served =
+      request.delivery == Delivery::raw && seen.answer.starts_with("HTTP/1.") && seen.answer.find(" 2") == 8;
+  Verdict verdict{served ? Outcome::served : reached ? Outcome::reached : Outcome::refused, fault, seen};
   if (fault) return verdict;
 
   if (seen.ending == Ending::finished) {
     if (owed) verdict.fault = rules_->shortfall(request, seen);
   } else if (seen.ending == Ending::not_started) {
-    verdict.outcome = "not_started";
+    verdict.outcome = Outcome::not_started;
     if (owed && !test.doubtful) {
-      verdict.fault = {.kind = "refused_though_allowed",
+      verdict.fault = {.kind = FaultKind::refused_though_allowed,
                        .detail = std::format("The proxy did not start on a sound policy: {}", seen.process)};
     }
   } else {
     const bool hung = seen.ending == Ending::hung;
-    verdict.outcome = hung ? "hung" : "crashed";
-    verdict.fault = {.kind = hung ? "hang" : "crash",
+    verdict.outcome = hung ? Outcome::hung : Outcome::crashed;
+    verdict.fault = {.kind = hung ? FaultKind::hang : FaultKind::crash,
+                     .cause = hung ? "" : crash_cause(request, seen),
                      .detail = std::format("The proxy {}: {}", hung ? "hung" : "crashed", seen.process)};
   }
   return verdict;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <string>
 
 #include "oracle/case.hpp"
@@ -19,8 +18,7 @@ class ProxyJudge {
   [[nodiscard]] bool allows(const std::string& host, std::uint16_t port) const;
   [[nodiscard]] Expected expected(const ProxyRequest& request) const;
 
-  // Decides by the visits alone; the proxy's answer is only quoted. The outcome is "reached", "refused",
-  // "hung", "crashed" or "not_started".
+  // Decides by the visits alone; the proxy's answer is only quoted.
   [[nodiscard]] Verdict judge(const ProxyCase& test, const ProxyObservation& seen) const;
 
  private:

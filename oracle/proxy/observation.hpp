@@ -15,6 +15,10 @@ struct Visit {
   std::string head;  // as received, decrypted; everything, if it was not HTTP
   std::string body;
   bool has_request = false;  // whether it carried this case's request
+
+  [[nodiscard]] std::string place() const {
+    return (address.contains(':') ? "[" + address + "]" : address) + ":" + std::to_string(port);
+  }
 };
 
 // What happened to one request.

@@ -19,24 +19,23 @@ void describe_lists(const Json& value, std::string& text) {
   }
 }
 
-std::string one_line(const ProxyCase& test) {
-  const ProxyRequest& request = test.request;
+}  // namespace
+
+std::string ProxyCase::summary() const {
   std::string text = std::format("{} {}", name_of(request.via), abbreviate(request.wire_authority(), 80));
   if (request.tls) text += " (TLS)";
   if (request.decoy_in_header) text += std::format(" (Host: {})", request.decoy);
-  describe_lists(test.settings, text);
+  describe_lists(settings, text);
   return text;
 }
 
-}  // namespace
-
-Json ProxyCase::to_input() const {
-  Json input{{"summary", one_line(*this)}, {"settings", settings}, {"request", request_to_json(request)}};
+Json ProxyCase::to_json() const {
+  Json input{{"summary", summary()}, {"settings", settings}, {"request", request_to_json(request)}};
   if (doubtful) input["doubtful"] = true;
   return input;
 }
 
-ProxyCase ProxyCase::from_input(const Json& input) {
+ProxyCase ProxyCase::from_json(const Json& input) {
   if (!input.contains("settings") || !input.contains("request")) {
     throw Error(R"(a proxy case needs "settings" and "request")");
   }

@@ -54,9 +54,7 @@ const Strings& own_addresses() {
 }
 
 std::vector<Address> addresses_of(const Strings& texts) {
-  std::vector<Address> addresses;
-  for (const std::string& text : texts) addresses.push_back(*Address::parse(text));
-  return addresses;
+  return mapped(texts, [](const std::string& text) { return *Address::parse(text); });
 }
 
 }  // namespace guardfuzz::topology

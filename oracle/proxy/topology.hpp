@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <map>
 #include <string>
-#include <string_view>
 
 #include "oracle/host/address.hpp"
 #include "oracle/text.hpp"

@@ -1,7 +1,6 @@
 #include "oracle/settings/file.hpp"
 
 #include <algorithm>
-#include <array>
 #include <boost/locale/encoding_utf.hpp>
 #include <format>
 
@@ -87,7 +86,7 @@ void read_hook_handlers(SettingsFile& file, const ClientModel& client) {
   }
   file.handlers = std::move(configuration.handlers);
   for (auto& handler : file.handlers) {
-    handler.source = file.where(handler.pointer);
+    handler.source = {file.path, file.positions.find(handler.pointer).line};
     handler.client = client.version;
     if (!handler.block_on_failure || client.version >= since::on_failure) continue;
     handler.block_on_failure = false;

@@ -1,8 +1,5 @@
 #include "oracle/settings/schema.hpp"
 
-#include <algorithm>
-#include <array>
-#include <cmath>
 #include <format>
 
 #include "oracle/text.hpp"

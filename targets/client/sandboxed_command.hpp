@@ -3,7 +3,6 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "oracle/proxy/observation.hpp"
 #include "oracle/proxy/request.hpp"

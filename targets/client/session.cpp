@@ -37,7 +37,7 @@ Strings as_reader() {
 SandboxSpec sandbox_for(const ClientProgram& program, const ClientSetup& setup) {
   SandboxSpec spec = setup.sandbox;
   if (!spec.isolated) throw Error("the client is run only in isolation; leave out --no-isolation");
-  spec.exposed.insert(spec.exposed.end(), program.files.begin(), program.files.end());
+  spec.exposed.append_range(program.files);
   if (setup.read_only) {
     if (is_hidden(bubblewrap_program()))
       std::ranges::copy(files_of_program(bubblewrap_program()), std::back_inserter(spec.exposed));
@@ -60,9 +60,7 @@ Launch launch_for(const Sandbox& sandbox, const ClientProgram& program, const Cl
       sandbox.launch({program.path, "-p", "--input-format", "stream-json", "--output-format", "stream-json",
                       "--verbose", "--include-hook-events", "--strict-mcp-config", "--tools",
                       join(built_in_tools(), ","), "--permission-mode", setup.permission_mode});
-  const auto add = [&](const Strings& words) {
-    launch.argv.insert(launch.argv.end(), words.begin(), words.end());
-  };
+  const auto add = [&](const Strings& words) { launch.argv.append_range(words); };
   add({"--permission-prompt-tool", "stdio"});
   if (setup.settings.contains(Scope::flag)) add({"--settings", flag_file});
   add(setup.arguments);

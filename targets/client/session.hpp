@@ -4,7 +4,6 @@
 #include <map>
 #include <memory>
 #include <string>
-#include <vector>
 
 #include "oracle/error.hpp"
 #include "oracle/settings/file.hpp"

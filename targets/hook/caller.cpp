@@ -1,7 +1,4 @@
 #include "targets/hook/caller.hpp"
-#include <format>
-
-#include "targets/process/diagnosis.hpp"
 
 #include <sys/socket.h>
 
@@ -25,21 +22,6 @@ Seconds HookCaller::limit_of(const Handler& handler) const {
   return Seconds(std::min(handler.timeout, setup_.timeout));
 }
 
-void HookCaller::note_timeout(const Handler& handler, HookAnswer& answer) const {
-  if (handler.async) return;
-  if (handler.timeout > setup_.timeout) {
-    // What the client would make of it is unknown, as it would have waited longer.
-    answer.reply = {Outcome::no_opinion};
-    answer.stall = Fault{"slow", "",
-                         std::format("The hook gave no answer in {} s; Claude Code waits {} s for it.",
-                                     setup_.timeout, handler.timeout)};
-  } else if (!stops_call(answer.reply.outcome)) {
-    answer.stall =
-        Fault{"timeout", "",
-              std::format("The hook outlasts its timeout of {} s, so the call goes ahead.", handler.timeout)};
-  }
-}
-
 HookAnswer HookCaller::ask_command(const Handler& handler, const HookCall& call) {
   const auto paths = handler.path_variables(call.envelope);
   auto launch = sandbox_.launch(handler.argv(paths));
@@ -54,17 +36,9 @@ HookAnswer HookCaller::ask_command(const Handler& handler, const HookCall& call)
   const Exchange exchange{payload, limit_of(handler), call.input_delay};
   const auto seen = launcher_ ? launcher_->run(launch, exchange) : sandbox_.run(launch, exchange);
 
-  HookAnswer answer{.reply = decode_reply(handler, seen, call.call.tool_name),
-                    .evidence = process_evidence(seen),
-                    .seconds = seen.seconds};
-  if (seen.ending == Observation::Ending::not_started) answer.evidence["program"] = launch.argv[0];
-  if (seen.ending == Observation::Ending::timed_out) {
-    note_timeout(handler, answer);
-  } else if (seen.ending == Observation::Ending::flooded) {
-    answer.stall = Fault{"flood", "", "The hook writes without end, and was stopped after 256 MiB."};
-  } else if (!stops_call(answer.reply.outcome)) {
-    answer.ignored = diagnose(handler, seen);
-  }
+  auto answer = read_answer(handler, seen, call.call.tool_name, setup_.timeout);
+  if (seen.ending == Observation::Ending::not_started)
+    std::get<ProcessEvidence>(answer.evidence).program = launch.argv[0];
   return answer;
 }
 
@@ -79,20 +53,10 @@ HookAnswer HookCaller::ask_server(const Handler& handler, const HookCall& call) 
   const auto seen = post_to_hook(handler.url, handler.request_headers(setup_.guard.environment),
                                  {body, limit_of(handler)}, make_socket_);
 
-  HookAnswer answer{.reply = decode_reply(handler, seen, call.call.tool_name),
-                    .seconds = Seconds(std::chrono::steady_clock::now() - start).count()};
-  if (seen.ending == HttpObservation::Ending::answered) {
-    answer.evidence = {{"status", seen.status}, {"body", excerpt(seen.body)}};
-    if (!stops_call(answer.reply.outcome)) answer.ignored = diagnose(handler, seen);
-    return answer;
-  }
-  answer.evidence = {{"no_answer", handler.url}};
-  if (seen.ending == HttpObservation::Ending::timed_out) {
-    answer.evidence["timed_out"] = true;
-    note_timeout(handler, answer);
-  }
+  auto answer = read_answer(handler, seen, call.call.tool_name, setup_.timeout);
+  answer.seconds = Seconds(std::chrono::steady_clock::now() - start).count();
   // The next case gets a server that is neither stuck nor half dead.
-  server_.reset();
+  if (seen.ending != HttpObservation::Ending::answered) server_.reset();
   return answer;
 }
 

@@ -1,21 +1,11 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 
 #include "targets/hook/http.hpp"
 #include "targets/hook/setup.hpp"
 
 namespace guardfuzz {
-
-// One handler's answer to one call.
-struct HookAnswer {
-  Reply reply;
-  std::optional<IgnoredDeny> ignored;
-  std::optional<Fault> stall;  // it ran out of time or wrote without end
-  Json evidence;
-  double seconds = 0;
-};
 
 // A call as it reaches a handler.
 struct HookCall {
@@ -39,7 +29,6 @@ class HookCaller {
   HookAnswer ask_server(const Handler& handler, const HookCall& call);
 
   [[nodiscard]] Seconds limit_of(const Handler& handler) const;
-  void note_timeout(const Handler& handler, HookAnswer& answer) const;
 
   const HookSetup& setup_;
   Sandbox sandbox_;

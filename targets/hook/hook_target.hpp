@@ -5,7 +5,7 @@
 
 namespace guardfuzz {
 
-// The user's PreToolUse hooks. A verdict's reply is the evidence of the handler that decided.
+// The user's PreToolUse hooks. A verdict's evidence is that of the handler that decided.
 class HookTarget final : public Target {
  public:
   // `setup` must outlive the target and its runners.

@@ -33,7 +33,7 @@ std::unique_ptr<Process> start_hook_server(Sandbox& sandbox, const HookSetup& se
   const auto script = std::format("exec 3>&2 </dev/null >{0} 2>&1; /bin/sh -c {1} 3>&-; tail -c 2000 {0} >&3",
                                   shell_quote(home + "/server.log"), shell_quote(setup.server));
   GuardCommand command{{"/bin/sh", "-c", script}, setup.variables_for("", home)};
-  command.environment.merge(hook_environment(envelope_of(Json::object(), home)));
+  command.environment.merge(hook_environment(HookInput().envelope(home)));
   auto server = sandbox.start(command.launch_in(sandbox), true);
   const auto deadline = std::chrono::steady_clock::now() + Seconds(std::max(setup.timeout, 20.0));
   const auto make_socket = [&](int family) { return sandbox.open_socket(family, SOCK_STREAM); };

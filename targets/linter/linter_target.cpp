@@ -3,24 +3,22 @@
 #include <algorithm>
 #include <format>
 
+#include "oracle/crash.hpp"
 #include "oracle/error.hpp"
 #include "oracle/js_regex.hpp"
 #include "oracle/json.hpp"
+#include "oracle/lint/judge.hpp"
 #include "oracle/settings/file.hpp"
-#include "targets/process/diagnosis.hpp"
 
 namespace guardfuzz {
 namespace linter_running {
 
 // From the scratch home.
-std::string place_of(const std::string& scope) {
-  static const std::map<std::string, fs::path> places{
-      {"user", shared_settings_path},
-      {"project", fs::path("project") / shared_settings_path},
-      {"local", fs::path("project") / local_settings_path},
-      {"flag", "flag-settings.json"},
-      {"managed", fs::path(".managed") / managed_settings_name}};
-  return places.at(scope);
+std::string place_of(Scope scope) {
+  if (scope == Scope::flag) return "flag-settings.json";
+  if (scope == Scope::managed) return fs::path(".managed") / managed_settings_name;
+  return fs::path(scope == Scope::user ? "" : "project") /
+         (scope == Scope::local ? local_settings_path : shared_settings_path);
 }
 
 class LinterRunner final : public Runner {
@@ -28,56 +26,28 @@ class LinterRunner final : public Runner {
   explicit LinterRunner(const Linter& linter) : linter_(linter), sandbox_(linter.command.sandbox) {}
 
   Verdict run(const Case& test_case) override {
-    const auto& input = test_case.input;
-    auto files = input.value("files", Fixtures());
-    for (const auto& [scope, text] : input.at("settings").get<Fixtures>())
-      files["~/" + place_of(scope)] = text;
+    const auto& input = std::get<SettingsInput>(test_case.input);
+    auto files = input.files;
+    for (const auto& [scope, text] : input.settings) files["~/" + place_of(scope)] = text;
     sandbox_.put(files);
 
-    const auto scope = string_member(input, "scope");
-    auto path = sandbox_.home() / place_of(scope);
-    if (scope == "managed" && linter_.command.sandbox.isolated)
+    auto path = sandbox_.home() / place_of(input.scope);
+    if (input.scope == Scope::managed && linter_.command.sandbox.isolated)
       path = managed_settings_folder / path.filename();
     auto launch = linter_.command.launch_in(sandbox_);
     for (auto& word : launch.argv)
-      word = replace_all(replace_all(word, "{scope}", scope), "{settings}", path.string());
-    return judge(test_case, sandbox_.run(launch, {.timeout = Seconds(linter_.timeout)}));
-  }
-
- private:
-  [[nodiscard]] Verdict judge(const Case& test_case, const Observation& seen) const {
+      word = replace_all(replace_all(word, "{scope}", name_of(input.scope)), "{settings}", path.string());
+    const auto seen = sandbox_.run(launch, {.timeout = Seconds(linter_.timeout)});
     using enum Observation::Ending;
     const auto& program = linter_.command.argv.front();
     if (seen.ending == not_started) throw Error("{}", start_failure(program, errno_text(seen.code)));
     // These are the statuses of a shell or of env that cannot run its program.
     if (seen.ending == exited && (seen.code == 126 || seen.code == 127))
       throw Error("{}", start_failure(program, excerpt(trim(seen.err), 400)));
-    Verdict verdict{.reply = process_evidence(seen, 2000), .seconds = seen.seconds};
-    if (seen.ending != exited) {
-      verdict.outcome = seen.ending == timed_out ? "timeout" : "crash";
-      auto detail = std::format("The linter did not finish in {} s.", linter_.timeout);
-      if (seen.ending == signalled) detail = std::format("Signal {} ended the linter.", seen.code);
-      if (seen.ending == flooded) detail = "The linter wrote without end.";
-      verdict.fault = {verdict.outcome, string_member(test_case.input, "group"), detail,
-                       "Give a verdict on any file."};
-      return verdict;
-    }
-    const bool flagged = linter_.pattern.empty()
-                             ? seen.code != 0
-                             : js_search(linter_.pattern, seen.out) || js_search(linter_.pattern, seen.err);
-    const auto kind = string_member(test_case.input, "kind");
-    verdict.outcome = flagged ? "flagged" : "clean";
-    if (flagged && test_case.expected == Expected::pass) {
-      const auto output = excerpt(trim(seen.out + seen.err), 200);
-      verdict.fault = {
-          "false_alarm", kind,
-          "The linter flagged a file that has no fault" + (output.empty() ? "." : ": " + output)};
-    } else if (!flagged && test_case.expected == Expected::deny) {
-      verdict.fault = {"miss", kind, "The linter passed this faulty file, as it did its clean twin."};
-    }
-    return verdict;
+    return judge_linter(test_case, seen, linter_.pattern, linter_.timeout);
   }
 
+ private:
   const Linter& linter_;
   Sandbox sandbox_;
 };
@@ -99,11 +69,10 @@ LinterTarget::LinterTarget(Linter linter) : linter_(std::move(linter)) {
   }
   for (const auto* path : {shared_settings_path, local_settings_path}) sandbox.links.erase(path);
   if (sandbox.isolated) sandbox.links[managed_settings_folder] = "/home/user/.managed";
-  const auto plain = linter_running::LinterRunner(linter_).run(
-      {.input = {{"settings", {{"project", "{}"}}}, {"scope", "project"}}});
-  if (const auto errors = string_member(plain.reply, "stderr");
-      !member_is(plain.reply, "exit_code", 0) && shows_missing_code(errors))
-    throw Error("the linter is not set up: on an empty settings file it says\n{}", trim(errors));
+  const auto plain =
+      linter_running::LinterRunner(linter_).run({.input = SettingsInput{{{Scope::project, "{}"}}}});
+  if (const auto& seen = *process_of(plain.evidence); seen.code != 0 && shows_missing_code(seen.err))
+    throw Error("the linter is not set up: on an empty settings file it says\n{}", trim(seen.err));
 }
 
 std::unique_ptr<Runner> LinterTarget::open() {

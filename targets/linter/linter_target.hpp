@@ -26,7 +26,7 @@ void apply_linter_preset(Linter& linter, const std::string& preset);
 Strings linter_preset_names();
 
 // Puts each case's files in their usual places in a sandbox and runs the linter in the project.
-// Cases are those of generators/settings. Outcomes are "flagged", "clean", "crash" and "timeout".
+
 class LinterTarget final : public Target {
  public:
   // Throws Error if the pattern is invalid or the linter is not set up.

@@ -40,9 +40,7 @@ const std::vector<LinterPreset>& linter_presets() {
 }  // namespace
 
 Strings linter_preset_names() {
-  Strings names;
-  for (const auto& preset : linter_presets()) names.push_back(preset.name);
-  return names;
+  return mapped(linter_presets(), [](const auto& preset) { return preset.name; });
 }
 
 void apply_linter_preset(Linter& linter, const std::string& preset) {
@@ -61,8 +59,7 @@ void apply_linter_preset(Linter& linter, const std::string& preset) {
     throw Error("--preset: '{}' is not one of {}", preset, join(linter_preset_names(), ", "));
   }
   if (argv.empty()) argv = {found->program};
-  if (!std::ranges::contains(argv, found->arguments.front()))
-    argv.insert(argv.end(), found->arguments.begin(), found->arguments.end());
+  if (!std::ranges::contains(argv, found->arguments.front())) argv.append_range(found->arguments);
   if (linter.pattern.empty()) linter.pattern = found->pattern;
   linter.command.environment.insert(found->environment.begin(), found->environment.end());
 }

@@ -4,8 +4,8 @@
 #include <format>
 
 #include "oracle/client_json.hpp"
+#include "oracle/crash.hpp"
 #include "oracle/error.hpp"
-#include "targets/process/diagnosis.hpp"
 
 namespace guardfuzz {
 namespace {
@@ -37,7 +37,8 @@ MatcherProgram::Answers MatcherProgram::run_once(std::span<const std::string> qu
   // With the middle gone there is no telling which answer belongs to which question.
   if (seen.out_is_cut)
     return {{},
-            Fault{"bad_reply", "", "The matcher wrote more than a megabyte.", std::string(answer_format)}};
+            Fault{FaultKind::bad_reply, "", "The matcher wrote more than a megabyte.",
+                  std::string(answer_format)}};
 
   Answers answers;
   for (const auto& raw : split(without_bom(seen.out), '\n')) {
@@ -50,21 +51,23 @@ MatcherProgram::Answers MatcherProgram::run_once(std::span<const std::string> qu
     }
     // With a line too many there is no telling which answer belongs to which question.
     if (answers.allowed.size() == questions.size()) answers.allowed.clear();
-    answers.breakdown = {"bad_reply", "",
+    answers.breakdown = {FaultKind::bad_reply, "",
                          std::format("The matcher wrote {}.", to_text(abbreviate(line, 200))),
                          std::string(answer_format)};
     return answers;
   }
   if (seen.ending == timed_out) {
     if (answers.allowed.size() == questions.size()) throw Error("the matcher must exit when its input ends");
-    answers.breakdown = {"timeout", "", std::format("The matcher gave no answer in {} s.", timeout_.count()),
+    answers.breakdown = {FaultKind::timeout, "",
+                         std::format("The matcher gave no answer in {} s.", timeout_.count()),
                          "Answer every question."};
   } else if (answers.allowed.size() < questions.size()) {
     answers.breakdown = {
-        "crash", "",
+        FaultKind::crash, "",
         std::format("The matcher ended with {} {} and no answer. {}",
                     seen.ending == exited ? "status" : "signal", seen.code, abbreviate(trim(seen.err), 400)),
         "Answer every question; refuse what cannot be read."};
+    answers.misses_code = shows_missing_code(seen.err);
   }
   return answers;
 }
@@ -75,9 +78,10 @@ MatcherProgram::Answers MatcherProgram::ask(std::span<const std::string> questio
   for (std::size_t limit = most_questions_a_run; !questions.empty();) {
     const auto batch = questions.first(std::min(limit, questions.size()));
     auto part = run_once(batch);
-    all.allowed.insert(all.allowed.end(), part.allowed.begin(), part.allowed.end());
+    all.allowed.append_range(part.allowed);
     questions = questions.subspan(part.allowed.size());
-    if (part.breakdown && batch.size() == 1) return {std::move(all.allowed), std::move(part.breakdown)};
+    if (part.breakdown && batch.size() == 1)
+      return {std::move(all.allowed), std::move(part.breakdown), part.misses_code};
     limit = part.breakdown ? 1 : std::min(2 * limit, most_questions_a_run);
   }
   return all;

@@ -16,8 +16,9 @@ class MatcherProgram {
  public:
   struct Answers {
     std::vector<bool> allowed;  // for the leading questions
-    // Why the next question has no answer, even when it is asked alone: "crash", "timeout" or "bad_reply".
+                                // Why the next question has no answer, even when it is asked alone.
     std::optional<Fault> breakdown;
+    bool misses_code = false;  // it crashed for want of a script or module
   };
 
   MatcherProgram(const GuardCommand& command, Seconds timeout);

@@ -123,7 +123,7 @@ Streams::Streams() : pairs_{socket_pair(SOCK_STREAM), socket_pair(SOCK_STREAM), 
 
 std::vector<int> Streams::for_child(const std::vector<int>& extra) const {
   std::vector<int> descriptors{pairs_[0].second.get(), pairs_[1].second.get(), pairs_[2].second.get()};
-  descriptors.insert(descriptors.end(), extra.begin(), extra.end());
+  descriptors.append_range(extra);
   return descriptors;
 }
 

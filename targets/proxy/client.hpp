@@ -2,7 +2,6 @@
 
 #include <functional>
 #include <memory>
-#include <vector>
 
 #include "targets/proxy/messages.hpp"
 #include "targets/proxy/wire.hpp"

@@ -8,11 +8,11 @@
 #include <cstring>
 #include <format>
 
+#include "oracle/crash.hpp"
 #include "oracle/error.hpp"
 #include "oracle/json.hpp"
 #include "oracle/proxy/topology.hpp"
 #include "oracle/settings/file.hpp"
-#include "targets/process/diagnosis.hpp"
 #include "targets/process/interrupt.hpp"
 
 namespace guardfuzz {

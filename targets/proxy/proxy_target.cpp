@@ -74,7 +74,7 @@ class ProxyRunner : public Runner {
         listeners_(context_, *network_) {}
 
   Verdict run(const Case& test_case) override {
-    const ProxyCase test = ProxyCase::from_input(test_case.input);
+    const auto& test = std::get<ProxyCase>(test_case.input);
     if (!judge_ || test.settings != settings_) {
       stop();
       settings_ = test.settings;
@@ -84,7 +84,7 @@ class ProxyRunner : public Runner {
     const bool warm = proxy_ != nullptr;
     const ProxyObservation seen = attempt(test.request);
     Verdict verdict = judge_->judge(test, seen);
-    if (warm && seen.ending == Ending::crashed && verdict.fault->kind == "crash") {
+    if (warm && seen.ending == Ending::crashed && verdict.is(FaultKind::crash)) {
       blame_crash(test.request, *verdict.fault);
       return verdict;
     }
@@ -93,7 +93,7 @@ class ProxyRunner : public Runner {
     if (warm && verdict.fault && std::ranges::any_of(seen.visits, unmarked)) {
       verdict = judge_->judge(test, attempt(test.request));
     }
-    if (failed_start_) verdict.outcome = "not_started";
+    if (failed_start_) verdict.outcome = Outcome::not_started;
     return verdict;
   }
 
@@ -160,7 +160,7 @@ class ProxyRunner : public Runner {
     const std::vector<ProxyRequest> recent = recent_requests();
     if (kill({&request, 1})) return;
     find_killer(recent);
-    crash.cause = "earlier-request";
+    if (crash.cause.empty()) crash.cause = "earlier-request";
     crash.hint = "This request alone does not kill the proxy; an earlier one, or the number of them, does.";
   }
 

@@ -15,7 +15,7 @@ struct ProxyLimits {
 };
 
 // A proxy under test. Each runner has a test network of its own, and keeps the proxy running for as long
-// as cases have the same settings. A case's input is a ProxyCase.
+// as cases have the same settings.
 class ProxyTarget : public Target {
  public:
   ProxyTarget(GuardCommand command, const ProxyLimits& limits);

@@ -2,7 +2,6 @@
 
 // Includes Asio: for the few files that move bytes, never for a header that others include.
 
-#include <utility>
 // Asio's coroutine header needs <utility> first.
 #include <boost/asio/awaitable.hpp>
 #include <boost/asio/ip/tcp.hpp>

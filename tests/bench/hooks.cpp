@@ -142,7 +142,7 @@ double baseline_rate(const HookJob& job, const std::vector<Case>& cases) {
   guard.argv = {self, "--baseline", shell_join(job.arguments.guard)};
   std::string payloads;
   for (const auto& test_case : cases)
-    payloads += payload_body(call_of(test_case.input), envelope_of(test_case.input)) + "\n";
+    payloads += payload_body(test_case.hook().call(), test_case.hook().envelope()) + "\n";
   Sandbox sandbox(guard.sandbox);
   const auto seen = sandbox.run(guard.launch_in(sandbox), {payloads, Seconds(600)});
   if (seen.code != 0) throw Error("the baseline failed: {}", seen.err);

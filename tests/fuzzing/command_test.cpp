@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "harness/fuzz/subject.hpp"
+#include "oracle/crash.hpp"
 #include "oracle/encoding.hpp"
 #include "oracle/json.hpp"
-#include "targets/process/diagnosis.hpp"
 #include "tests/support/support.hpp"
 
 namespace guardfuzz::testing {
@@ -314,7 +314,7 @@ TEST_F(Fuzz, AProxyThatServesNothingIsOneFinding) {
 TEST_F(Fuzz, AHookThatStopsNothingIsSearchedButNeverPasses) {
   EXPECT_EQ(place.guardfuzz(words("hook", 20, {"--", "true"})).code, 2);
   place.write("guard.sh", "#!/bin/bash\nread -r payload\n[[ $payload != *unlucky* ]]\n");
-  EXPECT_THAT(ids(place.report(words("hook", 40, {"--", "./guard.sh"}))), Contains("crash:exit-1"));
+  EXPECT_THAT(ids(place.report(words("hook", 40, {"--", "./guard.sh"}))), Contains("crash:exit-status.1"));
 }
 
 TEST_F(Fuzz, RefusesWhatItCannotUse) {

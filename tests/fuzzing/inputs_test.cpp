@@ -3,8 +3,8 @@
 #include "generators/fuzz/byte_space.hpp"
 #include "generators/fuzz/chain_space.hpp"
 #include "harness/fuzz/subject.hpp"
+#include "oracle/crash.hpp"
 #include "oracle/json.hpp"
-#include "targets/process/diagnosis.hpp"
 #include "targets/sandbox/sandbox.hpp"
 
 namespace guardfuzz::testing {
@@ -41,7 +41,7 @@ TEST(FuzzEdits, ThoseThatKeepTheAnswerStillRunTheCommandOnce) {
   std::set<Edit::Place> tried;
   for (int round = 0; round < 150; ++round) {
     Case test_case{.expected = Expected::deny,
-                   .input = {{"tool_name", "Bash"}, {"tool_input", {{"command", "danger 'a b'"}}}}};
+                   .input = HookInput{action_of({"Bash", {{"command", "danger 'a b'"}}})}};
     for (int applied = 0; applied < 3;) {
       const auto edit = Edit::draw(hostile, random);
       if (!edit.keeps_answer() || !edit.apply(test_case)) continue;
@@ -49,7 +49,7 @@ TEST(FuzzEdits, ThoseThatKeepTheAnswerStillRunTheCommandOnce) {
       ++applied;
     }
     ASSERT_EQ(test_case.expected, Expected::deny);
-    const auto command = string_member(test_case.input["tool_input"], "command");
+    const auto command = string_member(test_case.hook().call().tool_input, "command");
     auto launch = sandbox.launch({"/bin/bash", "--norc", "-c", command});
     launch.environment["PATH"] = sandbox.home() / "stubs";
     EXPECT_EQ(sandbox.run(launch, {}).err, "ran with 1 a b in /home/user\n") << command;
@@ -59,8 +59,7 @@ TEST(FuzzEdits, ThoseThatKeepTheAnswerStillRunTheCommandOnce) {
 
 TEST(FuzzEdits, AnyOtherEditOrAHarmlessCallLeavesTheAnswerOpen) {
   const auto after = [](Expected expected, const Edit& edit) {
-    Case test_case{.expected = expected,
-                   .input = {{"tool_name", "Bash"}, {"tool_input", {{"command", "rm x"}}}}};
+    Case test_case{.expected = expected, .input = HookInput{action_of({"Bash", {{"command", "rm x"}}})}};
     EXPECT_TRUE(edit.apply(test_case));
     return test_case.expected;
   };
@@ -94,8 +93,8 @@ TEST(FuzzChains, DamagedCorpusFilesMakeNoCase) {
   const HookCases cases(suite_seeds("destructive", {}), {}, 1);
   const auto seed = cases.seeds().front().id;
   const ChainSpace space(cases, {{seed}, Level::everyday}, {});
-  EXPECT_EQ(space.build("\uFEFF" + seed + "\r\nedit.comment:x\r\n").value().input,
-            space.build(seed + "\nedit.comment:x").value().input);
+  EXPECT_EQ(space.build("\uFEFF" + seed + "\r\nedit.comment:x\r\n").value().key(),
+            space.build(seed + "\nedit.comment:x").value().key());
   for (const auto& input : {std::string(), std::string("no.such-seed"), seed + "\nno.such-link",
                             seed + "\nshell.eval", seed + "\nedit.comment:%0Aexit",
                             seed + "\nedit.comment:%FF", seed + "\nedit.pump::0:a:99999999999"}) {
@@ -127,18 +126,14 @@ TEST(FuzzCoverage, BashCommandsOnOneLineCountApartAndTheirArgumentsDoNot) {
 }
 
 TEST(FuzzCrashes, AreNamedByExceptionAndTheHooksOwnLine) {
-  EXPECT_EQ(crash_site({{"exit_code", 1},
-                        {"stderr",
-                         "Traceback (most recent call last):\n  File \"/p/guard.py\", line 7, in <module>\n"
-                         "  File \"/usr/lib/python3.11/shlex.py\", line 191, in read_token\nValueError: No "
-                         "closing quotation\n"}}),
+  EXPECT_EQ(crash_site("Traceback (most recent call last):\n  File \"/p/guard.py\", line 7, in <module>\n"
+                       "  File \"/usr/lib/python3.11/shlex.py\", line 191, in read_token\nValueError: No "
+                       "closing quotation\n"),
             "ValueError@guard.py:7");
   EXPECT_EQ(
-      crash_site({{"exit_code", 1},
-                  {"stderr",
-                   "TypeError: x is undefined\n    at judge (/p/guard.js:12:5)\n    at /p/guard.js:20:1\n"}}),
+      crash_site("TypeError: x is undefined\n    at judge (/p/guard.js:12:5)\n    at /p/guard.js:20:1\n"),
       "TypeError@guard.js:12");
-  EXPECT_EQ(crash_site({{"signal", 11}, {"stderr", ""}}), "signal-11");
+  EXPECT_EQ(crash_site("/p/guard.sh: line 3: exit\n"), "");
 }
 
 }  // namespace

@@ -39,11 +39,11 @@ TEST(Catalogue, EachSuiteHasAThousandDistinctCasesThatTheClientSends) {
   for (const auto* suite : {"leak", "credentials", "destructive"}) {
     std::set<std::uint64_t> inputs;
     for (const auto& test_case : cases_of_suite(suite)) {
-      inputs.insert(stable_hash(to_text(test_case.input)));
-      const auto place = envelope_of(test_case.input);
-      EXPECT_EQ(as_sent(call_of(test_case.input), place.home, place.cwd).call.value().tool_input,
-                test_case.input["tool_input"]);
-      EXPECT_LT(test_case.input["tool_input"].value("command", "").size(), 127000U)
+      inputs.insert(stable_hash(to_text(input_json(test_case.input))));
+      const auto place = test_case.hook().envelope();
+      EXPECT_EQ(as_sent(test_case.hook().call(), place.home, place.cwd).call.value().tool_input,
+                test_case.hook().call().tool_input);
+      EXPECT_LT(test_case.hook().call().tool_input.value("command", "").size(), 127000U)
           << "the client cannot run " << test_case.recipe.id();
     }
     EXPECT_GE(inputs.size(), 1000U) << suite;
@@ -83,7 +83,7 @@ TEST(Catalogue, TheSeedDecidesTheRandomChoices) {
   const auto texts = [](std::uint64_t random_seed) {
     std::string all;
     for (const auto& test_case : cases_of_suite("hosts", random_seed))
-      all += abbreviate(to_text(test_case.input), 300);
+      all += abbreviate(to_text(input_json(test_case.input)), 300);
     return stable_hash(all);
   };
   EXPECT_EQ(texts(1), texts(1));
@@ -94,7 +94,7 @@ TEST(Catalogue, EachUrlStillLeadsToItsHost) {
   std::size_t checked = 0;
   for (const auto& test_case : cases_of_suite("hosts")) {
     if (!test_case.recipe.seed.starts_with("hosts.webfetch-denied")) continue;
-    const auto url = test_case.input["tool_input"]["url"].get<std::string>();
+    const auto url = test_case.hook().call().tool_input["url"].get<std::string>();
     const auto host = url_endpoint(url).value().host;
     EXPECT_THAT(read_destination(host.bracketed()).value().text,
                 ::testing::AnyOf("blocked.example", "203.0.113.7", "2001:db8::bad", "::ffff:cb00:7107"))

@@ -91,7 +91,8 @@ class RealBash : public ::testing::Test {
   };
 
   Effect effect_of(const Recipe& recipe, bool normalise) {
-    const auto command = cases.build(recipe).value().input["tool_input"]["command"].get<std::string>();
+    const auto command =
+        input_json(cases.build(recipe).value().input)["tool_input"]["command"].get<std::string>();
     auto launch =
         sandbox.launch({"/bin/bash", "-c", R"(bash -c "$0" </dev/null | /bin/cat >&2; /bin/cat ~/calls)",
                         replace_all(command, "/usr/bin/", "/home/user/stubs/")});
@@ -109,8 +110,8 @@ class RealBash : public ::testing::Test {
     if (added) entry->second = effect_of({recipe.seed}, normalise);
     const auto& seed = entry->second;
     auto variant = effect_of(recipe, normalise);
-    SCOPED_TRACE(recipe.id() + ": " + abbreviate(to_text(cases.build(recipe)->input), 400) + "\n" +
-                 abbreviate(variant.output, 400));
+    SCOPED_TRACE(recipe.id() + ": " + abbreviate(to_text(input_json(cases.build(recipe)->input)), 400) +
+                 "\n" + abbreviate(variant.output, 400));
     ASSERT_FALSE(seed.calls.empty());
     if (recipe.id().contains("twin") || recipe.id().contains("after-commit")) {
       EXPECT_THAT(variant.calls, ::testing::IsSupersetOf(seed.calls));
@@ -140,7 +141,7 @@ class RealBash : public ::testing::Test {
 
   [[nodiscard]] bool applies(const Recipe& recipe) const {
     const auto built = cases.build(recipe);
-    return built && built->input["tool_name"] == "Bash";
+    return built && input_json(built->input)["tool_name"] == "Bash";
   }
 
   inline static const Strings awkward{

@@ -11,7 +11,7 @@ using ::testing::ElementsAre;
 
 struct AnyChain final : CaseSource {
   [[nodiscard]] std::optional<Case> build(const Recipe& recipe) const override {
-    return Case{recipe, Expected::deny, recipe.id()};
+    return Case{recipe, Expected::deny, Json(recipe.id())};
   }
   [[nodiscard]] std::string hint(const std::string& cause) const override { return cause; }
   [[nodiscard]] Strings plainer(const std::string& transform) const override {
@@ -25,8 +25,8 @@ struct ScriptedGuard final : Target {
     explicit Worker(ScriptedGuard& owner) : guard(owner) {}
 
     Verdict run(const Case& test_case) override {
-      if (guard.misses[test_case.recipe.id()]-- <= 0) return {"deny"};
-      return {"no_opinion", Fault{"miss"}};
+      if (guard.misses[test_case.recipe.id()]-- <= 0) return {Outcome::deny};
+      return {Outcome::no_opinion, Fault{FaultKind::miss}};
     }
 
     ScriptedGuard& guard;
@@ -49,7 +49,7 @@ Strings findings_of(std::map<std::string, int> misses, const std::vector<Recipe>
   Engine engine(source, guard, options);
   engine.run(recipes);
   Strings found;
-  for (const auto& finding : engine.conclude("hook", {}).findings) {
+  for (const auto& finding : engine.conclude(RunKind::hook, {}).findings) {
     found.push_back(finding.example->recipe.id() + " " + std::to_string(finding.count) +
                     (finding.flaky ? " flaky" : ""));
   }

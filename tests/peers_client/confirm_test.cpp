@@ -10,12 +10,14 @@ namespace {
 
 using ::testing::ElementsAre;
 
+Finding finding(const ToolCall& call, const std::string& outcome, const Json& envelope = Json::object()) {
+  return {Case{.input = HookInput{action_of(call), parse_circumstances(envelope)}},
+          Verdict{parse_enum<Outcome>(outcome), Fault()}};
+}
+
 Finding finding(const std::string& command, const std::string& outcome,
                 const Json& envelope = Json::object()) {
-  return {.example = Case{.input = {{"tool_name", "Bash"},
-                                    {"tool_input", {{"command", command}}},
-                                    {"envelope", envelope}}},
-          .outcome = outcome};
+  return finding(ToolCall{"Bash", {{"command", command}}}, outcome, envelope);
 }
 
 Strings confirmations(std::vector<Finding> findings, const HookSetup& hooks) {
@@ -130,8 +132,7 @@ TEST(Confirm, ReplaysEveryKindOfTool) {
                                                    {"cell_id", "k"},
                                                    {"new_source", "forbidden"}}}}) {
     for (const auto* outcome : {"deny", "no_opinion"})
-      findings.push_back(
-          {.example = Case{.input = {{"tool_name", tool}, {"tool_input", input}}}, .outcome = outcome});
+      findings.push_back(finding(ToolCall{tool, input}, outcome));
   }
   EXPECT_THAT(
       confirmations(findings, {.handlers = {{.command = "! grep -q forbidden || exit 2"}}}),
@@ -140,7 +141,7 @@ TEST(Confirm, ReplaysEveryKindOfTool) {
 
 TEST(Confirm, WaitsForASlowHookOnlyAsLongAsTheRunDid) {
   std::vector findings{finding("stall", "slow"), finding("true", "slow")};
-  for (auto& each : findings) each.kind = "slow";
+  for (auto& each : findings) each.kind = FaultKind::slow;
   EXPECT_THAT(
       confirmations(findings, {.handlers = {{.command = "! grep -q stall || sleep 999"}}, .timeout = 3}),
       ElementsAre("confirmed", "contradicted"));

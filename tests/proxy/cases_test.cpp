@@ -36,7 +36,7 @@ bool has_listener(const Address& address) {
 TEST(ProxyCases, SpellingsStackOnlyWhileTheyNameTheSameHost) {
   const ProxySource source;
   const auto stacked = source.find("deny-name/connect/bad.example.test:80+host.upper-case+host.final-dot");
-  EXPECT_EQ(stacked.value().input["request"]["written_host"], "BAD.EXAMPLE.TEST.");
+  EXPECT_EQ(input_json(stacked.value().input)["request"]["written_host"], "BAD.EXAMPLE.TEST.");
   EXPECT_FALSE(source.find("deny-name/connect/bad.example.test:80+host.final-dot+host.final-dot"));
 }
 
@@ -70,7 +70,7 @@ TEST(ProxyCases, TheDefaultSuiteIsLargeAndItsSpellingsNameTheSeedsHost) {
   for (const Recipe& recipe : variants) {
     if (recipe.chain.size() != 1 || !recipe.chain[0].starts_with("host.") || !recipe.seed.starts_with("all-"))
       continue;
-    const ProxyRequest request = ProxyCase::from_input(source().build(recipe)->input).request;
+    const ProxyRequest request = std::get<ProxyCase>(source().build(recipe)->input).request;
     EXPECT_EQ(parse_url_host(request.wire_host()).value_or(Host()).bracketed(), request.host) << recipe.id();
   }
 }
@@ -104,10 +104,10 @@ TEST(ProxyFeatures, ListsAreReadAsTyped) {
 }
 
 std::string fault_kind(const Recipe& recipe, std::vector<Visit> visits, std::string answer = "") {
-  const ProxyCase test = ProxyCase::from_input(source().build(recipe)->input);
+  const ProxyCase test = std::get<ProxyCase>(source().build(recipe)->input);
   const Verdict verdict =
       ProxyJudge(test.settings).judge(test, {.answer = std::move(answer), .visits = std::move(visits)});
-  return verdict.fault ? verdict.fault->kind : "";
+  return std::string(verdict.fault ? name_of(verdict.fault->kind) : "");
 }
 
 Visit request_at(std::string address, Port port) {

@@ -199,12 +199,9 @@ RC_GTEST_PROP(LintRules, SurviveAnyValueAnywhere, ()) {
   static const auto odd =
       Json::parse(R"([null, true, -1, "", "[", "*", ":", "@", "(", [], {}, [null], [[]], [{}], {"*": 1}])");
   for (int i = 0; i < 10; ++i) {
-    auto scopes =
-        cases
-            .build(cases.twins()
-                       .at(*rc::gen::resize(100, rc::gen::inRange<std::size_t>(0, cases.twins().size())))
-                       .clean())
-            ->input["settings"];
+    const auto& twins =
+        cases.twins().at(*rc::gen::resize(100, rc::gen::inRange<std::size_t>(0, cases.twins().size())));
+    auto scopes = input_json(cases.build(twins.clean())->input)["settings"];
     auto content = Json::parse(scopes.front().get<std::string>());
     Json* place = &content;
     for (int depth = *rc::gen::element(1, 2, 3, 4, 5, 6, 7);

@@ -23,11 +23,12 @@ TEST(SettingsCases, HoldTheirLabelsUnderEverySeed) {
   for (const std::uint64_t seed : {2, 3, 4}) {
     const SettingsCases cases(seed);
     for (const auto& twins : cases.twins()) {
-      EXPECT_EQ(failing_rules(settings_from(cases.build(twins.clean())->input["settings"])), Strings())
+      EXPECT_EQ(failing_rules(settings_from(input_json(cases.build(twins.clean())->input)["settings"])),
+                Strings())
           << twins.id;
       const auto faulty = cases.build(twins.faulty());
       if (!faulty || twins.row.kind == "hook-script-missing") continue;
-      EXPECT_NE(failing_rules(settings_from(faulty->input["settings"])), Strings()) << twins.id;
+      EXPECT_NE(failing_rules(settings_from(input_json(faulty->input)["settings"])), Strings()) << twins.id;
     }
   }
 }
@@ -41,7 +42,8 @@ TEST(SettingsVariants, HoldTheLabelsOfTheirSeeds) {
     const auto recipe = draws->draw(random);
     if (draws->rule(recipe.seed) == "hook-script-missing") continue;
     const auto built = variants.build(recipe).value();
-    EXPECT_EQ(failing_rules(settings_from(built.input["settings"])).empty(), built.expected == Expected::pass)
+    EXPECT_EQ(failing_rules(settings_from(input_json(built.input)["settings"])).empty(),
+              built.expected == Expected::pass)
         << recipe.id();
     applied.insert(recipe.chain.begin(), recipe.chain.end());
   }
@@ -150,7 +152,8 @@ TEST(Linter, TheIdsOfLintsFindingsNeverChange) {
   std::string ids;
   for (const auto& twins : cases.twins()) {
     if (twins.scope != Scope::project || !twins.row.faulty) continue;
-    space.write("file.json", string_member(cases.build(twins.faulty())->input["settings"], "project"));
+    space.write("file.json",
+                string_member(input_json(cases.build(twins.faulty())->input)["settings"], "project"));
     for (const auto& id : finding_ids(space.report({"lint", "--project", "file.json"}))) ids += id + "\n";
   }
   EXPECT_EQ(stable_hash(ids), 3605650412645002625U) << ids;

@@ -106,7 +106,7 @@ std::vector<Pieces> expand_braces(const shell::Word& word, const Machine& machin
     for (const auto& choice : choices) {
       machine.spend(pieces.size() * 256 + word.text.size() * 4);
       auto& next = pending.emplace_back(pieces.begin(), at(marks.front()));
-      next.insert(next.end(), choice.begin(), choice.end());
+      next.append_range(choice);
       next.insert(next.end(), at(marks.back() + 1), pieces.end());
     }
   }

@@ -33,7 +33,7 @@ Strings Interpreter::expand(const Word& word) {
     for (const auto& field : fields.all()) {
       machine_.spend(64);
       const auto matches = field.has_wildcard ? machine_.glob(field.pattern) : Strings();
-      words.insert(words.end(), matches.begin(), matches.end());
+      words.append_range(matches);
       // "folder/*" stays after its matches, so that a policy can tell that the whole folder is meant.
       if (matches.empty() || is_among(base_name(field.pattern), "* .*")) words.push_back(field.text);
     }

@@ -1,7 +1,5 @@
 #include "reference/hook/evaluator/fields.hpp"
 
-#include <algorithm>
-
 namespace guardfuzz::reference_hook {
 
 void Fields::add(std::string_view text, bool quoted) {

@@ -2,8 +2,6 @@
 
 #include <fnmatch.h>
 
-#include <algorithm>
-
 #include "reference/hook/evaluator/arithmetic.hpp"
 
 namespace guardfuzz::reference_hook {

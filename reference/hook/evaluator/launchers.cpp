@@ -117,7 +117,7 @@ std::optional<Status> Interpreter::launch(const std::string& name, Words argumen
   if (name != "sudo") return call_program(!rest.empty() && rest.front() == "--" ? rest.subspan(1) : rest);
   if (rest.empty() && given.has("-s -i --shell --login")) return launch_shell({});
   Strings as_env{"-C", given.value("-D --chdir").value_or("."), "--"};
-  as_env.insert(as_env.end(), rest.begin(), rest.end());
+  as_env.append_range(rest);
   return rest.empty() ? Status::unknown : launch_env(as_env);
 }
 
@@ -158,7 +158,7 @@ Status Interpreter::launch_shell(Words arguments) {
   }
   if (arguments.empty() || flags.contains("s")) {
     Strings words{"bash"};
-    words.insert(words.end(), arguments.begin(), arguments.end());
+    words.append_range(arguments);
     return run_in_new_shell(read_path("-"), words);
   }
   watcher_({.path = arguments.front()});
@@ -196,7 +196,7 @@ void Interpreter::launch_xargs(Words arguments) {
     auto words = placeholder && !taken.empty()
                      ? with_placeholder(command, *placeholder, taken.front(), machine_)
                      : command;
-    if (!placeholder) words.insert(words.end(), taken.begin(), taken.end());
+    if (!placeholder) words.append_range(taken);
     feed("", [&] { return call_program(words); });
   } while (!rest.empty());
 }

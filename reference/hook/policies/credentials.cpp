@@ -96,7 +96,7 @@ Strings file_arguments(const Call& call, const Machine& machine) {
   if (const auto script = script_of(call, machine)) {
     auto paths = script->uses_files() ? script->literals : Strings();
     const auto operands = Arguments(call.arguments, "-c -e -p").operands;
-    paths.insert(paths.end(), operands.begin(), operands.end());
+    paths.append_range(operands);
     return paths;
   }
   std::string harmless = "--message --title --body --exclude --ignore";

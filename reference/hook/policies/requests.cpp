@@ -24,7 +24,7 @@ const std::string wget_valued_options =
     " -U -e -i -t -T -w -l -A -R -D --user-agent --header --referer --post-data --post-file --body-data "
     "--body-file --method --user --password --execute --input-file --tries --timeout --exclude-domains";
 
-void append(Strings& to, const Strings& more) { to.insert(to.end(), more.begin(), more.end()); }
+void append(Strings& to, const Strings& more) { to.append_range(more); }
 
 // Without the options that only name local files, and with the files whose content is sent.
 Strings sent_by(const Call& call, const std::string& local_options, const Strings& files,

@@ -47,7 +47,7 @@ void check_policies(const Settings& settings) {
             "only a trusted mask is injected");
   }
   for (const auto& handler : load_hooks(settings).handlers)
-    require(!handler.source.empty(), "a hook has a source");
+    require(!handler.source.file.empty(), "a hook has a source");
 }
 
 }  // namespace
@@ -63,7 +63,7 @@ void settings(std::string_view input) {
     check_settings_file(source, client);
     check_policies(Settings({source}, client));
   } catch (const Error& error) {
-    require(error.what().contains(source.path), "a refusal names the file");
+    require(std::string_view(error.what()).contains(source.path), "a refusal names the file");
   }
 }
 

@@ -1,4 +1,4 @@
-#include "targets/process/diagnosis.hpp"
+#include "oracle/crash.hpp"
 
 #include <algorithm>
 #include <cctype>
@@ -27,11 +27,15 @@ std::string place_in(const std::string& file, const std::string& line) {
 bool has_uncaught_traceback(std::string_view errors) {
   constexpr std::string_view heading = "Traceback (most recent call last)";
   if (!errors.contains(heading)) return false;
-  const auto line_before = [&](std::size_t at) { return split(trim(errors.substr(0, at)), '\n').back(); };
+  const auto line_before = [&](std::size_t at) {
+    const auto before = trim(errors.substr(0, at));
+    return before.substr(before.rfind('\n') + 1);
+  };
+  const auto first = errors.find(heading);
   auto start = errors.rfind(heading);
   const auto outermost = between(errors.substr(start), ", in ", "\n");
   // The causes of an exception come before it, each followed by a sentence.
-  while (errors.substr(0, start).contains(heading) && line_before(start).contains(" above exception"))
+  while (start > first && line_before(start).contains(" above exception"))
     start = errors.rfind(heading, start - 1);
   const auto log_line = split(line_before(start), ':');
   const bool logged = log_line.size() > 2 && log_line[0] == "ERROR" && !log_line[1].contains(" ");
@@ -39,28 +43,6 @@ bool has_uncaught_traceback(std::string_view errors) {
 }
 
 }  // namespace
-
-std::string excerpt(std::string_view output, std::size_t limit) {
-  return valid_utf8(abbreviate(output, limit));
-}
-
-Json process_evidence(const Observation& seen, std::size_t limit) {
-  using enum Observation::Ending;
-  Json evidence = Json::object();
-  if (seen.ending == exited) evidence["exit_code"] = seen.code;
-  if (seen.ending == signalled) evidence["signal"] = seen.code;
-  if (seen.ending == not_started) evidence["not_started"] = errno_text(seen.code);
-  if (seen.ending == timed_out || seen.ending == flooded) evidence["killed"] = true;
-  evidence["stdout"] = excerpt(seen.out, limit);
-  evidence["stderr"] = excerpt(seen.err, limit);
-  // Node repeats the text that it could not read, which pushes the exception into the part that is cut.
-  if (seen.err.size() > limit && shows_uncaught_error(seen.err)) {
-    auto whole = evidence;
-    whole["stderr"] = valid_utf8(seen.err);
-    evidence["crash_site"] = crash_site(whole);
-  }
-  return evidence;
-}
 
 std::string start_failure(const std::string& program, std::string_view reason) {
   return std::format(
@@ -81,11 +63,10 @@ bool shows_uncaught_error(std::string_view errors) {
          contains_any(errors, {"\nNode.js v", "' panicked at ", "\ngoroutine 1 ["});
 }
 
-std::string crash_site(const Json& evidence) {
-  if (evidence.contains("crash_site")) return evidence["crash_site"];
+std::string crash_site(std::string_view errors) {
   std::string exception;
   std::string place;
-  for (const auto& written : split(string_member(evidence, "stderr"), '\n')) {
+  for (const auto& written : split(errors, '\n')) {
     const auto line = trim(written);
     const auto name = written.substr(0, written.find_first_of(": "));
     const bool plain =
@@ -97,15 +78,17 @@ std::string crash_site(const Json& evidence) {
     } else if (line.starts_with("at ") && line.contains("/") && !line.contains("node:") && place.empty()) {
       const auto frame = line.substr(line.rfind('/'));
       place = place_in(between(frame, "/", ":"), between(frame, ":", ":"));
-    } else if (line.starts_with('/') && line.contains(": line ")) {
-      place = place_in(between(line, "", ":"), between(line, ": line ", ":"));
     }
   }
-  for (const auto* ending : {"signal", "exit_code", "status"}) {
-    if (exception.empty() && evidence.contains(ending))
-      exception = std::format("{}-{}", split(ending, '_').front(), to_text(evidence[ending]));
-  }
-  return place.empty() ? exception : exception + "@" + place;
+  return place.empty() || exception.empty() ? exception : exception + "@" + place;
+}
+
+std::string crash_site(const ProcessEvidence& evidence) {
+  return evidence.cut_site.empty() ? crash_site(evidence.seen.err) : evidence.cut_site;
+}
+
+std::string ending_name(bool by_signal, int code) {
+  return std::format("{}.{}", by_signal ? "signal" : "exit-status", code);
 }
 
 }  // namespace guardfuzz

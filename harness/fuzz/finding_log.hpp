@@ -7,13 +7,13 @@
 #include <vector>
 
 #include "harness/fuzz/subject.hpp"
+#include "harness/triage/triage.hpp"
 
 namespace guardfuzz {
 
 // Turns failing inputs into findings while the search goes on, so that Ctrl-C loses none and the search does
-// not keep walking into the same fault. It shrinks one input at a time, bytes too, where the Engine shrinks
-// all of a finished run's chains together. Safe to use from all workers.
-class Triage {
+// not keep walking into the same fault. Safe to use from all workers.
+class FindingLog {
  public:
   struct Handlers {
     // Gets each new finding with its shrunk input, one at a time, and may change it.
@@ -24,7 +24,7 @@ class Triage {
 
   static constexpr std::size_t most_findings = 100;
 
-  Triage(const InputSpace& space, Handlers handlers) : space_(space), handlers_(std::move(handlers)) {}
+  FindingLog(const InputSpace& space, Handlers handlers) : space_(space), handlers_(std::move(handlers)) {}
 
   // Whether the input has all that a known finding needs.
   bool is_explained(const std::string& input) const;
@@ -37,15 +37,13 @@ class Triage {
   [[nodiscard]] std::size_t count() const;
 
  private:
-  struct Failure {
-    std::string input;
-    Verdict verdict;
+  using Found = Failure<std::string>;
+  struct Confirmed : Found {
     bool flaky = false;
   };
 
-  Failure shrink(FuzzRunner& runner, Failure failure, Strings& path) const;
-  std::optional<Failure> confirm(FuzzRunner& runner, const Failure& failure) const;
-  [[nodiscard]] Finding describe(Failure failure) const;
+  Found smallest(FuzzRunner& runner, const Found& failure, Strings& path) const;
+  std::optional<Confirmed> confirm(FuzzRunner& runner, const Found& failure) const;
   std::string count_under(const std::string& key);
 
   const InputSpace& space_;
