@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 4.4)
 project(guard_fuzzer LANGUAGES CXX)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 add_subdirectory(${GUARDFUZZ_SOURCE} guardfuzz EXCLUDE_FROM_ALL)
 

@@ -109,7 +109,7 @@ TEST_F(Installed, WithoutBubblewrapTheErrorNamesTheWayOut) {
   user.write("guard.sh", sh_hook("*danger*"));
   const auto seen = user.guardfuzz({"hook", "--", "./guard.sh"});
   EXPECT_EQ(seen.code, 2);
-  EXPECT_THAT(seen.err, ::testing::AllOf(HasSubstr("No permissions"), HasSubstr("sysctl"),
+  EXPECT_THAT(seen.err, ::testing::AllOf(HasSubstr("No permissions"), HasSubstr("apparmor_parser"),
                                          HasSubstr("--no-isolation")));
   expect_works({"--no-isolation", "--", "./guard.sh"});
 }

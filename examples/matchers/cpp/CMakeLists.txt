@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 4.4)
 project(matcher_example LANGUAGES CXX)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 find_package(guardfuzz REQUIRED)
 find_package(GTest REQUIRED)
