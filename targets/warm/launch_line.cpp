@@ -54,10 +54,8 @@ std::string for_shims(std::string line, const std::string& folder) {
 Launch with_shims(Launch launch, const std::string& folder) {
   const auto [path, added] = launch.environment.try_emplace("PYTHONPATH", folder);
   if (!added) path->second = folder + ":" + path->second;
-  launch.environment.try_emplace(
-      "NODE_OPTIONS",
-      std::format(R"(--experimental-vm-modules --experimental-import-meta-resolve --require "{}/main.cjs")",
-                  folder));
+  launch.environment.try_emplace("NODE_OPTIONS",
+                                 std::format(R"(--experimental-vm-modules --require "{}/main.cjs")", folder));
   auto& argv = launch.argv;
   if (argv.size() == 3 && argv[0] == "/bin/sh" && argv[1] == "-c")
     argv[2] = launch_line::for_shims(std::string(trim(argv[2])), folder);

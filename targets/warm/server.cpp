@@ -20,6 +20,9 @@ namespace shim {
 namespace {
 
 constexpr std::string_view folder = ".guardfuzz-shims";
+// Programs that wait for the interpreter, and leave its streams and exit status as they are. When `timeout`
+// ends a server, the case at hand runs cold and the next one gets a new server.
+constexpr std::string_view waiting_wrappers = "timeout uv uvx";
 
 constexpr int forking = 1;
 constexpr int in_place = 2;
@@ -58,10 +61,11 @@ bool send_at_once(int fd, std::string_view bytes) {
 
 Fixtures files(const ShimPlugins& plugins) {
   Fixtures all{{std::format("~/{}/plugin.py", folder), plugins.python},
-               {std::format("~/{}/plugin.cjs", folder), plugins.node}};
-  for (const fs::path name :
-       {"python/sitecustomize.py", "node/main.cjs", "node/builtins.cjs", "node/meta.mjs", "node/modules.cjs",
-        "node/process.cjs", "node/run.cjs", "node/snapshot.cjs"}) {
+               {std::format("~/{}/plugin.cjs", folder), plugins.node},
+               {std::format("~/{}/wrappers", folder), std::string(waiting_wrappers)}};
+  for (const fs::path name : {"python/sitecustomize.py", "python/guardfuzz_traces.py", "node/main.cjs",
+                              "node/builtins.cjs", "node/launch.cjs", "node/modules.cjs", "node/process.cjs",
+                              "node/run.cjs", "node/snapshot.cjs", "node/sources.cjs"}) {
     all[std::format("~/{}/{}", folder, name.filename().string())] =
         embedded_file("targets/shims/" + name.string());
   }
@@ -90,16 +94,22 @@ class Fork final : public Process {
 
 std::unique_ptr<WarmServer> WarmServer::start(Sandbox& sandbox, const Launch& launch, const Exchange& probe,
                                               const ShimPlugins& plugins) {
-  auto server = std::make_unique<WarmServer>();
-  sandbox.put(shim::files(plugins));
-  {
-    auto [ours, theirs] = socket_pair(SOCK_STREAM);
-    server->control_ = std::move(ours);
-    server->process_ = sandbox.start(with_shims(launch, sandbox.home() / shim::folder), true, {theirs.get()});
+  // The first time, a package runner may report that it has made an environment.
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    auto server = std::make_unique<WarmServer>();
+    sandbox.put(shim::files(plugins));
+    {
+      auto [ours, theirs] = socket_pair(SOCK_STREAM);
+      server->control_ = std::move(ours);
+      server->process_ =
+          sandbox.start(with_shims(launch, sandbox.home() / shim::folder), true, {theirs.get()});
+    }
+    const bool greeted = server->greet(probe);
+    if (!greeted || (attempt == 0 && !server->preamble_.empty())) server.reset();
+    sandbox.reset();
+    if (server || !greeted) return server;
   }
-  if (!server->greet(probe)) server.reset();
-  sandbox.reset();
-  return server;
+  return nullptr;
 }
 
 bool WarmServer::greet(const Exchange& probe) {
@@ -109,13 +119,17 @@ bool WarmServer::greet(const Exchange& probe) {
   if (!shim::becomes_readable(control_.get(), probe.timeout, process_->exit_descriptor())) return false;
   const auto hello = shim::receive(control_.get(), probe.timeout);
   forks_ = hello && hello->status == shim::forking;
-  return (forks_ || (hello && hello->status == shim::in_place)) &&
-         receive_waiting(process_->out, probe.input.size() + 1) == probe.input &&
-         receive_waiting(process_->err, 2) == "\n";
+  if (!forks_ && !(hello && hello->status == shim::in_place)) return false;
+  preamble_ = receive_waiting(process_->err, 4096);
+  if (preamble_ != "\n" && !preamble_.ends_with("\n\n")) return false;
+  preamble_.pop_back();
+  return receive_waiting(process_->out, probe.input.size() + 1) == probe.input;
 }
 
 WarmServer::Answer WarmServer::run(const Exchange& exchange) {
-  return forks_ ? run_forked(exchange) : run_in_place(exchange);
+  auto answer = forks_ ? run_forked(exchange) : run_in_place(exchange);
+  if (answer.seen) answer.seen->err.insert(0, preamble_);
+  return answer;
 }
 
 WarmServer::Answer WarmServer::lost() {

@@ -45,6 +45,7 @@ class WarmServer {
 
   Descriptor control_;
   std::unique_ptr<Process> process_;
+  std::string preamble_;  // the warnings that a wrapper writes to stderr at each start
   bool forks_ = false;
 };
 

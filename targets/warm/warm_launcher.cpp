@@ -52,7 +52,7 @@ std::optional<Observation> WarmLauncher::try_warm(const Launch& launch, const Ex
     if (history.warm == 0 && names_interpreter(launch))
       obstacle_ =
           "has a launch line that cannot run warm, such as one with a redirection, an unusual flag, a "
-          "wrapper that waits or a Node before 26";
+          "wrapper script that waits or a Node before 26";
     return std::nullopt;
   }
 

@@ -15,8 +15,8 @@ namespace guardfuzz {
 //   begin()  Called before the hook's first line, in each case.
 //   end()    Called after the hook has ended. Returns bytes, or a Buffer: the feedback.
 //
-// In Python each case is a fork, so what begin() and end() change is gone by the next case, and a hook that
-// calls os._exit() gives no feedback. In Node the module lasts; globals that it sets while loading stay.
+// In Python each case is then a fork, so what begin() and end() change is gone by the next case, and a hook
+// that calls os._exit() gives no feedback. In Node the module lasts; globals that it sets while loading stay.
 struct ShimPlugins {
   std::string python;
   std::string node;

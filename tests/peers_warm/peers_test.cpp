@@ -1,9 +1,29 @@
-#include <gtest/gtest.h>
-
-#include "tests/support/support.hpp"
+#include "tests/warm/both_ways.hpp"
 
 namespace guardfuzz::testing {
 namespace {
+
+TEST(NewestPython, OddHooks) { compare_odd_hooks(peer_path("tools/bin/python3"), {".py"}); }
+
+TEST(Tsx, RunsWarmWithTheSameOutput) {
+  const std::string hook =
+      "import { readFileSync } from 'node:fs';\nimport { calls } from './counter';\nenum Mode { strict = 2 "
+      "}\n"
+      "console.log(readFileSync(0, 'utf8'), calls.push(1), process.argv, typeof "
+      "require);\nprocess.exit(Mode.strict);";
+  const std::string counter = "export const calls: number[] = [];";
+  const auto packages = peer_path("node_modules");
+  Sandbox sandbox({.fixtures = {{"hook.ts", hook},
+                                {"counter.ts", counter},
+                                {"module/package.json", R"({"type": "module"})"},
+                                {"module/hook.ts", hook},
+                                {"module/counter.ts", counter}},
+                   .exposed = {packages},
+                   .links = {{"node_modules", packages}}});
+  for (const auto* line :
+       {"npx --offline tsx hook.ts", "node_modules/.bin/tsx module/hook.ts", "node --import tsx hook.ts"})
+    EXPECT_EQ(compare_both_ways(sandbox, sandbox.launch({"/bin/sh", "-c", line}), 2), 2U) << line;
+}
 
 // A baseline runs every case both ways.
 void expect_agreement(Strings arguments) {

@@ -9,7 +9,7 @@
 
 namespace guardfuzz::testing {
 
-// More than a Python server needs to start importing ahead.
+// More than a Python server needs to start importing ahead, and then to use a fork again.
 constexpr std::size_t rounds = 6;
 
 inline std::string round_input(std::size_t round) { return std::to_string(round) + " café\nsecond line"; }

@@ -74,7 +74,7 @@ TEST_F(ColdChecks, SayWhyAHookCannotRunWarm) {
   EXPECT_EQ(report["execution"]["warm"], 0);
   EXPECT_THAT(to_text(report["notes"]), HasSubstr("since the hook loads node:worker_threads"));
   const auto wrapped = space.report({"hook", "--deny", "terraform destroy", "--level", "seeds", "--timeout",
-                                     "60", "--", "timeout", "60", "node", "hook.cjs"});
+                                     "60", "--", "sh", "-c", "cat | node hook.cjs"});
   EXPECT_THAT(to_text(wrapped["notes"]), HasSubstr("has a launch line that cannot run warm"));
 }
 

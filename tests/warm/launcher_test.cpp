@@ -6,6 +6,7 @@ namespace {
 TEST(OddHooks, Python) { compare_odd_hooks("/usr/bin/python3", {".py"}); }
 TEST(OddHooks, CommonJs) { compare_odd_hooks(node_program(), {".cjs"}); }
 TEST(OddHooks, EsModules) { compare_odd_hooks(node_program(), {".mjs", ".js"}); }
+TEST(OddHooks, TypeScript) { compare_odd_hooks(node_program(), {".ts", ".mts", ".cts"}); }
 
 class LaunchLines : public ::testing::Test {
  protected:
@@ -29,6 +30,7 @@ class LaunchLines : public ::testing::Test {
                {"manager", "#!/bin/bash\nexport MODE=managed\nexec python3 \"$@\""},
                {"reader", "#!/bin/bash\nread -r first\nexec python3 \"$@\""},
                {"talker", "#!/bin/bash\necho hello\nexec python3 \"$@\""},
+               {"warner", "#!/bin/bash\necho warning >&2\nexec python3 \"$@\""},
                {"asks-python",
                 "#!/bin/sh\npython3 -c 'import json' || exec python3 -m tool\nexec python3 \"$@\""},
                {"asks-node", "#!/bin/sh\nnode -e 0 || exec python3 -m tool\nexec ./hook"},
@@ -45,6 +47,7 @@ TEST_F(LaunchLines, ThatLeadStraightToAnInterpreterRunWarm) {
         "MODE=1 python3 a*/hook.py", "cd 'a b' && python3 hook.py", "venv/bin/python a*/hook.py",
         "./manager a*/hook.py", "python3 -m tool", "PYTHONPATH=$PYTHONPATH python3 -m tool", "./hook one",
         "node --no-warnings --enable-source-maps module/hook.js", "./asks-python a*/hook.py", "./asks-node",
+        "./warner a*/hook.py", "timeout 60 python3 a*/hook.py", "timeout -s KILL 60 timeout 50 ./hook",
         R"(PYTHONPATH="$HOME/project/a b" python3 -m hook PYTHONPATH=x)", "env PYTHONPATH=lib ./hook",
         "cd . && . venv/bin/activate && export PYTHONPATH=lib && python a*/hook.py"}) {
     EXPECT_EQ(warm_rounds(line), 2U) << line;
@@ -52,13 +55,26 @@ TEST_F(LaunchLines, ThatLeadStraightToAnInterpreterRunWarm) {
 }
 
 TEST_F(LaunchLines, ThatDoMoreRunCold) {
-  for (const auto* line :
-       {"python3 a*/hook.py || true", "cat | python3 a*/hook.py", "python3 a*/hook.py >&2",
-        "python3 a*/hook.py </dev/null", "./hook 2>/dev/null", "./reader a*/hook.py", "./talker a*/hook.py",
-        "./waiter a*/hook.py", "python3 -I a*/hook.py", "python3 -c 'print(1)'", "node -p 1",
-        "node --frozen-intrinsics hook 2>&-", "NODE_OPTIONS=--no-warnings ./hook", "cat", "missing",
-        "mkdir logs && python3 a*/hook.py", "cd . &&", "PYTHONPATH='' python3 a*/hook.py",
-        ". ./trap.sh && python3 a*/hook.py"}) {
+  for (const auto* line : {"python3 a*/hook.py || true",
+                           "cat | python3 a*/hook.py",
+                           "python3 a*/hook.py >&2",
+                           "python3 a*/hook.py </dev/null",
+                           "./hook 2>/dev/null",
+                           "./reader a*/hook.py",
+                           "./talker a*/hook.py",
+                           "./waiter a*/hook.py",
+                           "timeout 60 ./waiter a*/hook.py",
+                           "python3 -I a*/hook.py",
+                           "python3 -c 'print(1)'",
+                           "node -p 1",
+                           "node --frozen-intrinsics hook 2>&-",
+                           "NODE_OPTIONS=--no-warnings ./hook",
+                           "cat",
+                           "missing",
+                           "mkdir logs && python3 a*/hook.py",
+                           "cd . &&",
+                           "PYTHONPATH='' python3 a*/hook.py",
+                           ". ./trap.sh && python3 a*/hook.py"}) {
     EXPECT_EQ(warm_rounds(line), 0U) << line;
   }
 }
@@ -74,6 +90,26 @@ TEST(WarmLauncher, AHangCostsOnlyItsOwnCase) {
     EXPECT_EQ(launcher.run(launch, {"x"}).ending, Observation::Ending::exited);
     EXPECT_EQ(launcher.warm_runs(), 2U);
   }
+}
+
+TEST(WarmLauncher, TheLimitOfATimeoutWrapperStillHolds) {
+  Sandbox sandbox({.fixtures = {{"hook.py", "import sys, time\ntime.sleep(int(sys.stdin.read()))"}}});
+  WarmLauncher launcher(sandbox);
+  const auto launch = sandbox.launch({"timeout", "1", "/usr/bin/python3", "hook.py"});
+  EXPECT_EQ(launcher.run(launch, {"5", Seconds(100)}).code, 124);
+}
+
+TEST(WarmLauncher, OnlyACaseThatLeavesATraceCostsANewFork) {
+  Sandbox sandbox(
+      {.fixtures = {{"hook.py", "import os, sys\nif sys.stdin.read(): os.chdir('/')\nprint(os.getpid())"}}});
+  WarmLauncher launcher(sandbox);
+  const auto process_for = [&](std::string_view input) {
+    return launcher.run(sandbox.launch({"/usr/bin/python3", "hook.py"}), {input}).out;
+  };
+  for (std::size_t round = 0; round < rounds; ++round) process_for("");
+  const auto first = process_for("");
+  EXPECT_EQ(process_for("leave a trace"), first);
+  EXPECT_NE(process_for(""), first);
 }
 
 TEST(WarmLauncher, DoesNotWaitForTheChildOfAnotherKindOfHook) {

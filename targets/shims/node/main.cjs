@@ -6,16 +6,17 @@ const fs = require("node:fs");
 const Module = require("node:module");
 const v8 = require("node:v8");
 const { builtin } = require("./builtins.cjs");
+const { isPlainLaunch, onlyStartsTheHook, handOn, importLoader } = require("./launch.cjs");
 const { Loader } = require("./modules.cjs");
 const { takeOverProcess, rememberProcess } = require("./process.cjs");
 const { Run, state } = require("./run.cjs");
 const { watch, watchGlobals, restore } = require("./snapshot.cjs");
+const { Sources } = require("./sources.cjs");
 
 const CONTROL = 3;
 const [IN_PLACE, COLD] = [2, -1];
 // Node never frees some of what an ES module takes.
 const MOST_MEMORY = 300 << 20;
-const HARMLESS_FLAG = /^--(no-warnings|no-deprecation|enable-source-maps|disable-warning=.*|max-old-space-size=.*)$/;
 
 const { readSync, writeSync } = fs;
 const { setImmediate } = globalThis;
@@ -36,16 +37,6 @@ function answer(status, parts) {
   for (let done = 0; done < message.length;) done += writeSync(CONTROL, message, done);
 }
 
-// Anything but a chain of exec calls could change the hook's input or answer.
-function isPlainLaunch() {
-  const session = fs.readFileSync("/proc/self/stat", "utf8").split(") ").at(-1)?.split(" ")[3];
-  return (
-    Number(session) === process.pid &&
-    /^--experimental-vm-modules .*main\.cjs"$/.test(process.env.NODE_OPTIONS ?? "") &&
-    process.execArgv.every((flag) => HARMLESS_FLAG.test(flag))
-  );
-}
-
 function leaveNoTrace() {
   const { env } = process;
   delete env.NODE_OPTIONS;
@@ -56,9 +47,11 @@ function leaveNoTrace() {
 
 async function serve() {
   const probe = fs.readFileSync(0);
-  const { default: meta } = await import("./meta.mjs");
+  await importLoader();
+  const sources = new Sources();
+  await sources.borrowSteps();
   const plugin = require(`${__dirname}/plugin.cjs`);
-  const loader = new Loader(meta, plugin);
+  const loader = new Loader(sources, plugin);
   const restoreProcess = rememberProcess();
   let served = 0;
 
@@ -101,10 +94,13 @@ async function serve() {
   next();
 }
 
-const plain = parseInt(process.versions.node) >= 26 && isPlainLaunch();
-leaveNoTrace();
-// A wrapper may ask Node something before it chooses the hook, and must get the usual answer.
-if (plain) {
+if (!isPlainLaunch()) {
+  // A wrapper may ask Node something before it chooses the hook, and must get the usual answer.
+  leaveNoTrace();
+} else if (onlyStartsTheHook()) {
+  handOn();
+} else {
+  leaveNoTrace();
   // Each case makes the hook's functions and classes anew, so optimized code would only be thrown away.
   v8.setFlagsFromString("--no-opt --no-maglev --no-flush-bytecode --no-parallel-scavenge");
   Reflect.set(Module, "runMain", () => serve().catch(quit));

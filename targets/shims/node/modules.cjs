@@ -1,104 +1,91 @@
 "use strict";
 // Evaluates the hook's modules afresh for each case, from code that is compiled once.
 
-const fs = require("node:fs");
 const path = require("node:path");
-const url = require("node:url");
+const { fileURLToPath, pathToFileURL } = require("node:url");
 const v8 = require("node:v8");
 const { compileFunction, SourceTextModule, SyntheticModule } = require("node:vm");
 const { builtin } = require("./builtins.cjs");
-const { STOP, living, giveUp, intercept, forbid } = require("./run.cjs");
+const { STOP, state, living, giveUp, intercept, forbid } = require("./run.cjs");
 const { watch } = require("./snapshot.cjs");
+const { COMMON_NAMES } = require("./sources.cjs");
 
 /** @type {any} with the members that its types leave out */
 const Module = require("node:module");
 
 /** @typedef {import("node:vm").Module} EsModule */
+/** @typedef {import("./sources.cjs").Source} Source */
 /** @typedef {{type?: string}} Attributes */
 
-/** @template T @param {(key: string) => T} compute @returns {(key: string) => T} */
-function remembered(compute) {
-  const known = new Map();
-  return (key) => (known.has(key) ? known : known.set(key, compute(key))).get(key);
-}
-
-/** @type {(folder: string) => string | undefined} */
-const packageType = remembered((folder) => {
-  const manifest = path.join(folder, "package.json");
-  if (fs.existsSync(manifest)) return JSON.parse(fs.readFileSync(manifest, "utf8")).type;
-  return folder === "/" || folder.endsWith("/node_modules") ? undefined : packageType(path.dirname(folder));
-});
-
-const COMMON_NAMES = ["exports", "require", "module", "__filename", "__dirname"];
-
-// Where nothing names its type, Node takes a file that is not CommonJS for an ES module.
-/** @param {string} file */
-function hasModuleSyntax(file) {
+/** Only Node itself can word the error, should `step` fail. @template T @param {() => T} step */
+function mustLoad(step) {
   try {
-    compileFunction(fs.readFileSync(file, "utf8"), COMMON_NAMES);
-    return false;
+    return step();
   } catch {
-    return true;
+    return giveUp("has a module that does not load");
   }
 }
-const hadModuleSyntax = remembered(hasModuleSyntax);
 
-/** @param {string} file */
-function isEsModule(file) {
-  const ending = path.extname(file);
-  if (![".js", ".cjs", ".mjs", ""].includes(ending)) giveUp(`runs a ${ending} file`);
-  if (ending === ".mjs" || ending === ".cjs") return ending === ".mjs";
-  const type = packageType(path.dirname(file));
-  if (type !== undefined) return type === "module";
-  return isUnchanged(file) ? hadModuleSyntax(file) : hasModuleSyntax(file);
-}
-
-// Node offers only the names that it can read from a CommonJS module's text. The module must be loaded, so
-// that asking does not run it again.
-const namesFoundIn = remembered((identifier) => import(identifier).then(Object.keys));
-
-// Whether the file is as it was before any case ran, so that it need not be read again.
-/** @param {string} file */
-const isUnchanged = (file) => fs.statSync(file).ctimeMs < performance.timeOrigin;
-
-/** @param {string} identifier @param {any} exports @param {string[]} offered @returns {EsModule} */
-function asEsModule(identifier, exports, offered = Object.keys(exports)) {
+/** @param {string} identifier @param {string[]} offered @param {() => any} load @returns {EsModule} */
+function asEsModule(identifier, offered, load) {
   const names = [...new Set(["default", ...offered])];
-  const module = new SyntheticModule(
-    names,
-    () => {
-      for (const name of names)
-        module.setExport(name, name === "default" || name === "module.exports" ? exports : exports?.[name]);
-    },
-    { identifier },
-  );
+  const evaluate = () => {
+    const exports = load();
+    for (const name of names)
+      module.setExport(name, name === "default" || name === "module.exports" ? exports : exports?.[name]);
+  };
+  const module = new SyntheticModule(names, evaluate, { identifier });
   return module;
 }
 
-class Loader {
-  /** @type {Map<string, {source: string, compiled: any}>} */
-  #compiled = new Map();
-  #resolver = remembered((parent) => remembered((specifier) => this.meta.resolve(specifier, parent)));
+// A module can be evaluated only once, so each case gets a copy. Functions left for later would be compiled
+// again in each.
+/** @param {string} text */
+function compileFully(text) {
+  /** @type {any} */
+  let module;
+  v8.setFlagsFromString("--no-lazy");
+  try {
+    module = new SourceTextModule(text);
+  } finally {
+    v8.setFlagsFromString("--lazy");
+  }
+  return module.createCachedData();
+}
 
-  /** @param {any} meta @param {{begin?: unknown}} plugin */
-  constructor(meta, plugin) {
-    this.meta = meta;
+/** What require() gives for an ES module. @param {any} module @returns {any} */
+function evaluateAtOnce(module) {
+  mustLoad(() => module.status === "unlinked" && module.instantiate());
+  if (module.status === "evaluating" || module.hasAsyncGraph()) giveUp("requires an ES module that is not ready");
+  module.evaluate().catch(() => {});
+  if (module.status === "errored") throw module.error;
+  const { namespace } = module;
+  if ("module.exports" in namespace) return namespace["module.exports"];
+  if (!("default" in namespace) || "__esModule" in namespace) return namespace;
+  const marked = new SourceTextModule('export * from "m"; export { default } from "m"; export const __esModule = true;');
+  marked.linkRequests([module]);
+  return evaluateAtOnce(marked);
+}
+
+class Loader {
+  /** @param {InstanceType<typeof import("./sources.cjs").Sources>} sources @param {{begin?: unknown}} plugin */
+  constructor(sources, plugin) {
+    this.sources = sources;
     // V8 counts no calls in code that comes from a cache.
     this.mayCache = !plugin.begin;
     this.entry = Module._findPath(process.argv[1], null, true);
-    this.entryUrl = url.pathToFileURL(this.entry).href;
+    this.entryUrl = pathToFileURL(this.entry).href;
     const loader = this;
-    /** @this {any} @param {string} source @param {string} file @param {string} [format] */
-    Module.prototype._compile = function (source, file, format = "commonjs") {
-      if (format !== "commonjs") giveUp("requires an ES module or TypeScript");
-      return loader.#runCommon(this, source, file);
+    const { load } = Module.prototype;
+    /** @param {string} file */
+    Module.prototype.load = function (file) {
+      if (file === sources.inspected) return;
+      if (state.outside || /\.(json|node)$/.test(file)) return load.call(this, file);
+      this.filename = file;
+      this.paths = Module._nodeModulePaths(path.dirname(file));
+      loader.#require(this, file);
+      this.loaded = true;
     };
-    intercept(Module._extensions, ".js", (call, [module, file]) => {
-      const source = this.#compiled.get(file)?.source;
-      return source !== undefined && isUnchanged(file)
-        ? this.#runCommon(module, source, file)
-        : call(module, file);
-    });
     intercept(Module, "_load", (call, args) =>
       Module.isBuiltin(args[0]) ? builtin(args[0].replace(/^node:/, ""), () => call(...args)) : call(...args),
     );
@@ -109,11 +96,13 @@ class Loader {
     forbid(Module, ["register", "registerHooks", "syncBuiltinESMExports"]);
     watch(Module.prototype);
     watch(Module._extensions);
+    this.extensions = Object.values(Module._extensions);
   }
 
   runHook() {
     for (const file of Object.keys(Module._cache)) delete Module._cache[file];
-    if (!isEsModule(this.entry)) return Module._load(this.entry, null, true);
+    const { format } = mustLoad(() => this.sources.toImport(this.sources.resolve(this.entryUrl, this.entryUrl)));
+    if (format !== "module") return Module._load(this.entry, null, true);
     const { made } = living();
     made.set("awaiting", true);
     this.#import(this.entryUrl, this.entryUrl).then(
@@ -126,102 +115,69 @@ class Loader {
     );
   }
 
-  /** @template T @param {string} key @param {string} source @param {() => T} compile @returns {T} */
-  #compileOnce(key, source, compile) {
-    try {
-      if (this.#compiled.get(key)?.source !== source)
-        this.#compiled.set(key, { source, compiled: compile() });
-    } catch {
-      giveUp(`has a file that does not compile as its name says, ${path.basename(key)}`);
+  /** @param {any} common @param {string} filename */
+  #require(common, filename) {
+    if (Object.values(Module._extensions).some((reader, i) => reader !== this.extensions[i]))
+      giveUp("changes require.extensions");
+    const source = mustLoad(() => this.sources.toRequire(filename));
+    if (source.format === "module") {
+      const url = pathToFileURL(filename).href;
+      common.exports = evaluateAtOnce(mustLoad(() => this.#find(url, url)));
+      return;
     }
-    return this.#compiled.get(key)?.compiled;
-  }
-
-  /** @param {any} module @param {string} source @param {string} filename */
-  #runCommon(module, source, filename) {
-    const { body, helpers } = this.#compileOnce(filename, source, () => ({
+    const { body, helpers } = (source.compiled ??= mustLoad(() => ({
       helpers: Module.createRequire(filename),
-      body: compileFunction(source, COMMON_NAMES, {
+      body: compileFunction(source.text, COMMON_NAMES, {
         filename,
-        importModuleDynamically: (specifier, _, attributes) =>
-          this.#import(specifier, url.pathToFileURL(filename).href, attributes),
+        importModuleDynamically: (name, _, given) => this.#import(name, pathToFileURL(filename).href, given),
       }),
-    }));
-    const require = Object.assign((/** @type {string} */ id) => module.require(id), helpers, {
+    })));
+    const require = Object.assign((/** @type {string} */ id) => common.require(id), helpers, {
       main: Reflect.get(process, "mainModule"),
     });
-    return body.call(module.exports, module.exports, require, module, filename, path.dirname(filename));
+    body.call(common.exports, common.exports, require, common, filename, path.dirname(filename));
   }
 
   /** @param {string} specifier @param {string} parent @param {Attributes} [attributes] */
   async #import(specifier, parent, attributes) {
-    const run = living();
-    // Two graphs that share a module cannot be linked at once.
-    const linking = Promise.resolve(run.made.get("linking")).then(async () => {
-      try {
-        const module = await this.#find(specifier, parent, attributes);
-        if (module.status === "unlinked")
-          await module.link((name, from, extra) => this.#find(name, from.identifier, extra.attributes));
-        if (module.status === "evaluating") throw STOP;
-        return module;
-      } catch {
-        return giveUp("has an import that fails");
-      }
-    });
-    run.made.set("linking", linking);
-    const module = await linking;
+    await living();
+    /** @type {any} */
+    const module = mustLoad(() => this.#find(specifier, parent, attributes));
+    mustLoad(() => module.status === "unlinked" && module.instantiate());
+    if (module.status === "evaluating") giveUp("imports a module that is still running");
     await module.evaluate();
     return module;
   }
 
-  /**
-   * @param {string} specifier @param {string} parent @param {Attributes} [attributes]
-   * @returns {EsModule | Promise<EsModule>}
-   */
+  /** The case's own copy of a module, and of all that it imports.
+   * @param {string} specifier @param {string} parent @param {Attributes} [attributes] @returns {EsModule} */
   #find(specifier, parent, attributes) {
-    const identifier = this.#resolver(parent)(specifier);
-    const json = identifier.endsWith(".json");
+    const place = this.sources.resolve(specifier, parent);
+    const { url } = place;
+    const json = url.endsWith(".json");
     if (attributes?.type !== (json ? "json" : undefined)) throw STOP;
-    return living().once(identifier, () => {
-      if (identifier.startsWith("node:")) return asEsModule(identifier, Module._load(identifier));
-      const filename = url.fileURLToPath(identifier);
-      if (json) return asEsModule(identifier, Module._load(filename, null, false), []);
-      if (!isEsModule(filename)) {
-        if (!isUnchanged(filename)) giveUp("imports a CommonJS module that it has written");
-        const exports = Module._load(filename, null, false);
-        return namesFoundIn(identifier).then((names) => asEsModule(identifier, exports, names));
-      }
-      const known = isUnchanged(filename) ? this.#compiled.get(identifier)?.source : undefined;
-      const source = known ?? fs.readFileSync(filename, "utf8");
-      const { text, cachedData } = this.#compileOnce(identifier, source, () =>
-        this.#compileFully(source),
-      );
-      return new SourceTextModule(text, {
-        identifier,
-        cachedData,
-        importModuleDynamically: (name, _, given) => this.#import(name, identifier, given),
-        initializeImportMeta: (meta) => {
-          const [main, resolve] = [identifier === this.entryUrl, this.#resolver(identifier)];
-          Object.assign(meta, { dirname: path.dirname(filename), filename, main, resolve, url: identifier });
-        },
+    const run = living();
+    return run.once(url, () => {
+      if (url.startsWith("node:")) return asEsModule(url, Object.keys(Module._load(url)), () => Module._load(url));
+      const filename = fileURLToPath(url);
+      const load = () => Module._load(filename, null, false);
+      if (json) return asEsModule(url, [], load);
+      const source = this.sources.toImport(place);
+      if (source.format === "commonjs") return asEsModule(url, this.sources.namesIn(url), load);
+      if (source.format !== "module") throw STOP;
+      const resolve = (/** @type {string} */ name) => this.sources.resolve(name, url).url;
+      const module = new SourceTextModule(source.text, {
+        identifier: url,
+        cachedData: this.mayCache ? (source.compiled ??= compileFully(source.text)) : undefined,
+        importModuleDynamically: (name, _, given) => this.#import(name, url, given),
+        initializeImportMeta: (meta) =>
+          Object.assign(meta, { dirname: path.dirname(filename), filename, main: url === this.entryUrl, resolve, url }),
       });
+      // What it imports may import it in turn.
+      run.made.set(url, module);
+      module.linkRequests(module.moduleRequests.map((wanted) => this.#find(wanted.specifier, url, wanted.attributes)));
+      return module;
     });
-  }
-
-  // A module can be evaluated only once, so each case gets a copy. Functions left for later would be compiled
-  // again in each.
-  /** @param {string} text */
-  #compileFully(text) {
-    if (!this.mayCache) return { text };
-    /** @type {any} */
-    let module;
-    v8.setFlagsFromString("--no-lazy");
-    try {
-      module = new SourceTextModule(text);
-    } finally {
-      v8.setFlagsFromString("--lazy");
-    }
-    return { text, cachedData: module.createCachedData() };
   }
 }
 

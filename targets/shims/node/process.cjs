@@ -100,7 +100,7 @@ function takeOverProcess(onIdle) {
   intercept(process, "emit", (call, [event, ...args]) => {
     const run = state.run;
     if (!run) return true;
-    if (event === "warning" && !/^VM Modules/.test(args[0]?.message)) {
+    if (event === "warning" && !/^(VM Modules|stripTypeScriptTypes)/.test(args[0]?.message)) {
       // Node gives most warnings only once.
       run.abandon("makes Node print a warning");
       run.reusable = false;

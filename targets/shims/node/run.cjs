@@ -71,8 +71,19 @@ class Run {
   }
 }
 
-/** @type {{run: Run | null}} null between cases */
-const state = { run: null };
+/** @type {{run: Run | null, outside: boolean}} `run` is null between cases */
+const state = { run: null, outside: false };
+
+/** Does work that is not the hook's, and may use all of Node. @template T @param {() => T} work */
+function outside(work) {
+  const before = state.outside;
+  state.outside = true;
+  try {
+    return work();
+  } finally {
+    state.outside = before;
+  }
+}
 
 // The case, for a call that a process which has exited could not make.
 function living() {
@@ -94,7 +105,8 @@ function intercept(owner, name, around) {
   const real = owner[name];
   if (typeof real !== "function") return;
   owner[name] = new Proxy(real, {
-    apply: (_, self, args) => around((...given) => Reflect.apply(real, self, given), args),
+    apply: (_, self, args) =>
+      state.outside ? Reflect.apply(real, self, args) : around((...given) => Reflect.apply(real, self, given), args),
     construct: (_, args, type) => around((...given) => Reflect.construct(real, given, type), args),
   });
 }
@@ -104,4 +116,4 @@ function forbid(owner, names) {
   for (const name of names) intercept(owner, name, () => giveUp(`calls ${name}()`));
 }
 
-module.exports = { STOP, Run, state, living, giveUp, intercept, forbid };
+module.exports = { STOP, Run, state, outside, living, giveUp, intercept, forbid };

@@ -1,7 +1,8 @@
-"""Turns a Python that is about to run a hook into a server that forks once for each case.
+"""Turns a Python that is about to run a hook into a server that runs each case in a fork.
 
 The parent never runs the hook's code. It only does, ahead of time, what gives the same result in every case:
 it compiles sources and patterns, and imports the parts of the standard library that every case imports.
+A fork in which a case has left no trace takes the next case too.
 targets/warm/server.hpp describes the messages.
 """
 
@@ -17,6 +18,8 @@ import os
 import site
 import sys
 
+import guardfuzz_traces
+
 TYPE_CHECKING = False  # importing typing would slow every fork
 if TYPE_CHECKING:
     from importlib.machinery import SourceFileLoader
@@ -25,8 +28,9 @@ if TYPE_CHECKING:
 else:  # a hook that forgets to import importlib.machinery must fail as it does cold
     from _frozen_importlib_external import SourceFileLoader
 
-CONTROL = 3
+CONTROL = 999  # out of the way of the hook's own descriptors
 FORKING, COLD = 1, -1
+MOST_CASES = 500  # in one fork, since the standard library's caches grow
 LESSONS = 3  # a module is imported ahead once this many cases have all imported it
 MOST_PATTERNS = 400  # re forgets patterns past 512
 FOLDER = os.path.dirname(__file__)
@@ -41,6 +45,13 @@ def answer(status: int, feedback: bytes = b"") -> None:
         message = message[os.write(CONTROL, message) :]
 
 
+def open_high(path: str, number: int) -> int:
+    low = os.open(path, os.O_RDWR | os.O_CREAT)
+    os.dup2(low, number, inheritable=False)
+    os.close(low)
+    return number
+
+
 def leave_no_trace() -> None:
     """Undoes how this file was slipped in, and finishes the work of the site module."""
     sys.path.remove(FOLDER)
@@ -49,10 +60,19 @@ def leave_no_trace() -> None:
         os.environ["PYTHONPATH"] = ":".join(rest)
     if FOLDER in os.environ.get("NODE_OPTIONS", ""):
         del os.environ["NODE_OPTIONS"]
-    del sys.modules[__name__]
+    del sys.modules[__name__], sys.modules["guardfuzz_traces"]
     site.execsitecustomize()
     if site.ENABLE_USER_SITE:
         site.execusercustomize()
+
+
+def has_plain_parents(pid: int) -> bool:
+    """Any other parent could change the hook's input or answer."""
+    with open(f"/proc/{pid}/stat", "rb") as status, open(os.path.join(FOLDER, "wrappers"), "rb") as wrappers:
+        name, _, fields = status.read().partition(b"(")[2].rpartition(b")")
+        if pid != os.getpid() and name not in wrappers.read().split():
+            return False
+    return os.getsid(pid) == pid or has_plain_parents(int(fields.split()[1]))
 
 
 def is_standard(path: str) -> bool:
@@ -61,6 +81,12 @@ def is_standard(path: str) -> bool:
 
 def cached_patterns() -> dict[tuple[type, Any, int], Any]:
     return getattr(sys.modules.get("re"), "_cache", {})
+
+
+def use_streams(streams: list[int]) -> None:
+    for number, stream in enumerate(streams):
+        os.dup2(stream, number)
+        os.close(stream)
 
 
 def flush_streams() -> bool:
@@ -81,8 +107,12 @@ class Server:
         with open(os.path.join(FOLDER, "plugin.py"), "rb") as file:
             exec(compile(file.read(), "<plugin>", "exec", dont_inherit=True), self.plugin)
         self.compiled: dict[tuple[str, bytes], CodeType] = {}
+        self.harmless: dict[int, bool] = {}  # by the id of a compiled file: whether it changes nothing shared
+        self.loaded: list[CodeType] = []  # the hook's own modules in this case
         self.lessons: list[dict[str, str]] = []
-        self.report = os.open(os.path.join(FOLDER, "report"), os.O_RDWR | os.O_CREAT)
+        self.control = _socket.socket(fileno=CONTROL)
+        self.report = open_high(os.path.join(FOLDER, "report"), CONTROL - 1)
+        self.null = open_high(os.devnull, CONTROL - 2)
         self.script: CodeType | None = None
         self.warnings = ""
         self.directory = os.getcwd()
@@ -99,12 +129,15 @@ class Server:
                 __file__=path, __cached__=None, __loader__=SourceFileLoader("__main__", path)
             )
             sys.stderr = captured = io.StringIO()
-            self.script = self.compile(path)
+            self.script = self.compile_ahead(path)
             sys.stderr, self.warnings = sys.__stderr__, captured.getvalue()
         usual = SourceFileLoader.get_code
 
         def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
-            return usual(loader, name) if is_standard(loader.path) else self.compile(loader.path)
+            if is_standard(loader.path):
+                return usual(loader, name)
+            self.loaded.append(self.compile(loader.path))
+            return self.loaded[-1]
 
         setattr(SourceFileLoader, "get_code", get_code)  # noqa: B010
 
@@ -115,18 +148,26 @@ class Server:
             self.compiled[path, source] = compile(source, path, "exec", dont_inherit=True)
         return self.compiled[path, source]
 
+    def compile_ahead(self, path: str) -> CodeType:
+        code = self.compile(path)
+        if id(code) not in self.harmless:
+            with open(path, "rb") as file:
+                self.harmless[id(code)] = guardfuzz_traces.changes_nothing_shared(file.read(), path)
+        return code
+
+    def receive_streams(self) -> list[int]:
+        request, attached, _, _ = self.control.recvmsg(9, _socket.CMSG_SPACE(12), _socket.MSG_WAITALL)
+        if not request:
+            raise EOFError
+        return memoryview(attached[0][2]).cast("i").tolist()
+
     def serve(self) -> None:
-        control = _socket.socket(fileno=CONTROL)
         gc.freeze()
         while True:
-            request, attached, _, _ = control.recvmsg(9, _socket.CMSG_SPACE(12), _socket.MSG_WAITALL)
-            if not request:
-                return
-            streams = memoryview(attached[0][2]).cast("i").tolist()
+            streams = self.receive_streams()
             child = os.fork()
             if child == 0:
-                control.close()
-                self.run_case(streams)
+                self.serve_in_fork(streams)
             for stream in streams:
                 os.close(stream)
             status = os.waitpid(child, 0)[1]
@@ -143,7 +184,7 @@ class Server:
         sys.stderr = io.StringIO()
         for path in modules.values():
             if path.endswith(".py") and not is_standard(path) and os.path.exists(path):
-                self.compile(path)
+                self.compile_ahead(path)
         if len(self.lessons) < LESSONS:
             self.lessons.append(modules)
             if len(self.lessons) == LESSONS:
@@ -162,13 +203,34 @@ class Server:
             if is_standard(path) and name.partition(".")[0] in names and name not in sys.modules:
                 __import__(name)
 
-    def run_case(self, streams: list[int]) -> NoReturn:
-        """Does what the interpreter does from the hook's first line to its end."""
+    def serve_in_fork(self, streams: list[int]) -> NoReturn:
+        """The parent answers for the case with which the fork ends."""
         os.setsid()
+        use_streams(streams)
+        search_path = [*sys.path]
+        ready = len(self.lessons) == LESSONS and "end" not in self.plugin
+        if not (ready and self.script and self.harmless[id(self.script)]):
+            os._exit(self.run_case())
+        traces = guardfuzz_traces.Traces()
+        for _ in range(MOST_CASES):
+            status = self.run_case(traces)
+            sys.modules["__main__"] = Module("__main__")
+            if traces.found():
+                os._exit(status)
+            for number in range(3):
+                os.dup2(self.null, number)
+            sys.stdin.read()
+            sys.path[:] = search_path
+            answer(status)
+            use_streams(self.receive_streams())
+        os._exit(self.run_case())
+
+    def run_case(self, traces: guardfuzz_traces.Traces | None = None) -> int:
+        """Does what the interpreter does from the hook's first line to its end."""
         os.chdir(self.directory)  # a reset of the sandbox may have made it anew
-        for number, stream in enumerate(streams):
-            os.dup2(stream, number)
-            os.close(stream)
+        self.loaded = []
+        if traces:
+            traces.left = False
         pid, known_modules, known_patterns = os.getpid(), len(sys.modules), len(cached_patterns())
         if not getattr(sys.flags, "safe_path", False):
             sys.path.insert(0, self.folder)
@@ -181,7 +243,9 @@ class Server:
         flushed = flush_streams()
 
         imported = list(sys.modules)[known_modules:] if len(sys.modules) > known_modules else []
-        if os.getpid() == pid:
+        if traces and sum(self.harmless.get(id(code), False) for code in self.loaded) != len(imported):
+            traces.left = True
+        if os.getpid() == pid and (not traces or traces.left):
             self.write_report(imported, known_patterns)
         # Dropping the hook's modules runs __del__ methods and flushes the files that it left open.
         sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
@@ -189,7 +253,7 @@ class Server:
             sys.modules.pop(name, None)
         gc.collect(2 if gc.get_objects(2) else 1)  # a full pass touches many pages that the fork shares
         flush_streams()
-        os._exit(status if flushed else 120)
+        return status if flushed else 120
 
     def run_hook(self) -> int:
         main = sys.modules["__main__"] = Module("__main__")
@@ -228,6 +292,8 @@ class Server:
 
 def main() -> None:
     leave_no_trace()
+    os.dup2(3, CONTROL, inheritable=False)
+    os.close(3)
     server = Server()
     while probe := os.read(0, 65536):
         os.write(1, probe)
@@ -236,9 +302,9 @@ def main() -> None:
     server.serve()
 
 
-# Anything but a chain of exec calls could change the hook's input or answer. A search path that was empty
-# now ends in an empty entry, which means the current folder.
-if os.getsid(0) == os.getpid() and not sys.flags.inspect and os.environ["PYTHONPATH"] != FOLDER + ":":
+# A search path that was empty now ends in an empty entry, which means the current folder.
+RUNS_A_FILE = sys.argv[0] != "-c" and not sys.flags.inspect
+if RUNS_A_FILE and os.environ["PYTHONPATH"] != FOLDER + ":" and has_plain_parents(os.getpid()):
     try:
         main()
     finally:

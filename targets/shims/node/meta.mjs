@@ -1,2 +1,0 @@
-// Lends Node's resolver of ES modules.
-export default import.meta;
