@@ -1,11 +1,13 @@
 #include "targets/sandbox/installation.hpp"
 
 #include <algorithm>
+#include <format>
 #include <set>
 
 #include "oracle/js_regex.hpp"
 #include "targets/sandbox/file_kinds.hpp"
 #include "targets/sandbox/layout.hpp"
+#include "targets/sandbox/package_runners.hpp"
 
 namespace guardfuzz {
 namespace {
@@ -80,17 +82,28 @@ class InstallationFinder {
   bool add_program(const std::string& name) {
     const auto program = find_program(name, search_path_);
     if (program) add_file(fs::absolute(*program));
-    static const std::set<std::string> project_runners{"npx", "npm",  "pnpm", "yarn",
-                                                       "bun", "bunx", "uv",   "poetry"};
-    if (project_runners.contains(name) && seen_.insert(name).second) {
-      for (const auto* part : {"node_modules", "package.json", ".venv", "pyproject.toml", "uv.lock"})
-        add_project_path(part);
-    }
     return program.has_value();
+  }
+
+  void add_runner(RunnerNeeds needs) {
+    auto& sandbox = guard_.sandbox;
+    sandbox.variables.merge(needs.variables);
+    sandbox.fixtures.merge(needs.settings);
+    sandbox.caches.merge(needs.caches);
+    for (const auto& folder : needs.folders) show(folder);
+    for (const auto& name : needs.project_files) add_project_path(name);
+    for (const auto& [place, real] : needs.installs) {
+      sandbox.links[place] = show(real);
+      // bunx fetches a package again after a day, unless its program is on the PATH.
+      const auto programs = std::format("/tmp/.programs-{}", sandbox.links.size());
+      sandbox.links[programs] = real / "node_modules/.bin";
+      sandbox.variables.try_emplace("PATH", search_path_).first->second += ":" + programs;
+    }
   }
 
   void add_file(const fs::path& file) {
     if (!is_plain_file(file) || !seen_.insert(file).second) return;
+    add_runner(needs_of_runner(file.filename(), project_));
     const auto real = show(file);
     add_surroundings(file.parent_path().lexically_normal());
     add_surroundings(real.parent_path());
@@ -315,7 +328,8 @@ class InstallationFinder {
   std::string search_path_;
   std::set<fs::path> seen_;
   // The programs that may need more than their own file shown.
-  std::set<std::string> tools_{"python", "python3", "node", "bun", "deno", "uv", "ruby", "jq", "npx"};
+  std::set<std::string> tools_{"python", "python3", "node", "bun", "deno", "uv",
+                               "ruby",   "jq",      "npx",  "uvx", "bunx", "tsx"};
 };
 
 }  // namespace

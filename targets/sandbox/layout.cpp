@@ -37,7 +37,7 @@ class LayoutPlanner {
   void add(const fs::path& path, Place place) {
     layout_[path] = std::move(place);
     const auto* outer = enclosing(path);
-    if (outer != nullptr && shows_host(*outer)) return;
+    if (outer != nullptr && outer->shows_host()) return;
     for (auto parent = path.parent_path(); is_within(parent, root_) && parent != root_;
          parent = parent.parent_path()) {
       layout_.try_emplace(parent);
@@ -89,7 +89,7 @@ class LayoutPlanner {
     const auto taken = layout_.find(path);
     const auto* outer = enclosing(path);
     if (taken == layout_.end()) {
-      const bool shown = outer != nullptr ? shows_host(*outer) : is_system_folder(*std::next(path.begin()));
+      const bool shown = outer != nullptr ? outer->shows_host() : is_system_folder(*std::next(path.begin()));
       std::error_code ignored;
       const bool folder = fs::is_directory(fs::symlink_status(path, ignored));
       // A folder of its own is writable even below one that belongs to someone else.
@@ -120,7 +120,8 @@ class LayoutPlanner {
   void cover_sockets() {
     for (const auto& socket : host_sockets()) {
       const auto* outer = enclosing(socket);
-      const bool shown = outer != nullptr ? shows_host(*outer) : is_system_folder(*std::next(socket.begin()));
+      const bool shown =
+          outer != nullptr ? outer->shows_host() : is_system_folder(*std::next(socket.begin()));
       if (shown) layout_[socket] = {PlaceKind::read_only, "/dev/null"};
       if (is_within(socket, "/etc"))
         layout_["/.etc" / socket.lexically_relative("/etc")] = {PlaceKind::read_only, "/dev/null"};
@@ -128,10 +129,6 @@ class LayoutPlanner {
   }
 
  private:
-  static bool shows_host(const Place& place) {
-    return place.kind == PlaceKind::view || place.kind == PlaceKind::read_only;
-  }
-
   [[nodiscard]] const Place* enclosing(const fs::path& path) const {
     for (auto parent = path.parent_path(); parent != "/"; parent = parent.parent_path()) {
       if (const auto found = layout_.find(parent); found != layout_.end()) return &found->second;
@@ -177,6 +174,7 @@ Layout plan_layout(const SandboxSpec& spec, const fs::path& home) {
     for (const auto& path : std::set<fs::path>(spec.exposed.begin(), spec.exposed.end())) {
       if (path.has_relative_path()) planner.expose(path);
     }
+    for (const auto& [path, source] : spec.caches) planner.add(path, {PlaceKind::cache, source});
     planner.cover_sockets();
   }
   for (const auto& [written, target] : spec.links) planner.link(fixture_path(written, home), target);

@@ -15,11 +15,16 @@ struct Place {
     link,       // `text` is the target
     scratch,    // an empty filesystem in memory
     view,       // the host's `text`; writes go to memory, or fail where the kernel offers no overlay
+    cache,      // a view that is never reset; an empty filesystem if `text` is empty
     read_only,  // the host's `text`
   };
 
   Kind kind = Kind::folder;
   std::string text;
+
+  [[nodiscard]] bool shows_host() const {
+    return kind == Kind::view || kind == Kind::cache || kind == Kind::read_only;
+  }
 };
 
 // A parent comes before its children.

@@ -110,6 +110,7 @@ struct Sandbox::State {
 
 Sandbox::Sandbox(const SandboxSpec& spec) : state_(std::make_unique<State>()) {
   auto& [temporary, home, environment, agent] = *state_;
+  environment = spec.variables;
   if (!spec.isolated) {
     home = temporary.emplace().path() / "home";
     environment["TMPDIR"] = temporary->path() / "tmp";

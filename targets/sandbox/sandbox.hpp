@@ -26,6 +26,12 @@ struct SandboxSpec {
   // Symbolic links to make, from a path written as in Fixtures to a host path.
   std::map<std::string, fs::path> links;
 
+  // Folders that reset() leaves as they are, each with the host folder that it starts from, if any. Writes
+  // never reach the host.
+  std::map<fs::path, fs::path> caches;
+  // For every launch.
+  Environment variables;
+
   // IPv4 and IPv6 addresses to give the sandbox's own loopback interface.
   Strings addresses;
   // Read-only files by absolute path, such as /etc/hosts. Only when isolated.

@@ -10,6 +10,15 @@
 #include <set>
 
 namespace guardfuzz {
+namespace {
+
+void mount_scratch(const fs::path& path) {
+  fs::create_directory(path);
+  checked(::mount("tmpfs", path.c_str(), "tmpfs", MS_NOSUID | MS_NODEV, "size=512m,mode=755"),
+          "mount " + path.string());
+}
+
+}  // namespace
 
 void create_fixture(const fs::path& path, std::string_view content) {
   const auto action = "create " + path.string();
@@ -46,11 +55,9 @@ void ScratchTree::restore() {
     auto& [path, tracked] = *entry;
     const auto now = stamp_of(path);
 
-    const bool mounted_host =
-        tracked.place.kind == Place::Kind::view || tracked.place.kind == Place::Kind::read_only;
-    const bool same = mounted_host ? std::get<0>(now) == std::get<0>(tracked.stamp) &&
-                                         std::get<1>(now) == std::get<1>(tracked.stamp)
-                                   : now == tracked.stamp;
+    const bool same = tracked.place.shows_host() ? std::get<0>(now) == std::get<0>(tracked.stamp) &&
+                                                       std::get<1>(now) == std::get<1>(tracked.stamp)
+                                                 : now == tracked.stamp;
     if (same && now != Stamp{} && !is_written(tracked)) continue;
     rebuild(path, tracked, now);
     rebuilt.push_back(entry);
@@ -60,8 +67,7 @@ void ScratchTree::restore() {
   for (auto* entry : rebuilt) {
     // With an old date, any write shows even within one tick of the clock.
     constexpr std::array<timespec, 2> long_ago{{{1700000000, 0}, {1700000000, 0}}};
-    const auto kind = entry->second.place.kind;
-    if (kind != Place::Kind::view && kind != Place::Kind::read_only) {
+    if (!entry->second.place.shows_host()) {
       ::utimensat(AT_FDCWD, entry->first.c_str(), long_ago.data(), AT_SYMLINK_NOFOLLOW);
     }
     entry->second.stamp = stamp_of(entry->first);
@@ -103,10 +109,12 @@ void ScratchTree::rebuild(const fs::path& path, Tracked& tracked, const Stamp& n
       if (is_folder && std::get<0>(now) == std::get<0>(tracked.stamp)) {
         empty_folder(path);
       } else {
-        fs::create_directory(path);
-        checked(::mount("tmpfs", path.c_str(), "tmpfs", MS_NOSUID | MS_NODEV, "size=512m,mode=755"),
-                "mount " + path.string());
+        mount_scratch(path);
       }
+      break;
+    case Place::Kind::cache:
+      tracked.place.text.empty() ? mount_scratch(path) : show_host(path, tracked);
+      tracked.open_changes.reset();
       break;
     case Place::Kind::view:
     case Place::Kind::read_only:
@@ -142,7 +150,7 @@ void ScratchTree::show_host(const fs::path& path, Tracked& tracked) {
     create_fixture(path, "");
   }
 
-  if (tracked.place.kind == Place::Kind::view) {
+  if (tracked.place.kind != Place::Kind::read_only) {
     const auto layer = staging_ / "changes" / std::to_string(++overlays_);
     fs::create_directories(layer / "upper");
     fs::create_directory(layer / "work");
