@@ -1,7 +1,7 @@
 // Cases a second on real hooks, against one `sh -c` for each case, one after another.
-//   bench_hooks              the table
-//   bench_hooks --agreement  runs every case of the Python and Node hooks both ways, which takes minutes
-//   bench_hooks --small      the table on a few cases, to check the benchmark itself
+//   bench_hooks [--rounds N] [--row NAME]...  the table, or some rows of it
+//   bench_hooks --agreement                   runs every warm case both ways, which takes minutes
+//   bench_hooks --small                       the table on a few cases, to check the benchmark itself
 // Run as "bench_hooks --baseline LINE", it is the baseline's loop, inside a sandbox for want of a network.
 #include <sys/socket.h>
 
@@ -35,6 +35,13 @@ struct Subject {
   std::size_t baseline_cases = 80;
 };
 
+struct Choice {
+  std::size_t rounds = 5;
+  Strings rows;  // all if empty
+  bool small = false;
+  bool agreement = false;
+};
+
 constexpr std::string_view bash_hook = R"sh(#!/bin/bash
 command=$(jq -r '.tool_input.command // ""')
 if grep -qE 'git +(reset +--hard|push .*--force)' <<<"$command"; then
@@ -49,16 +56,21 @@ std::vector<Subject> subjects(const Workspace& space) {
   const std::string prefix = "ghp_";
   const Given tokens{{"own", prefix + "Zq8rT3vLm9XbN4kYw7HcJ2dFs6PaE1uGo5Ri"},
                      {"own", prefix + "Hn5cW2xKp7RdM4tBv9YsL3gQf8JaU6eZi1Ao"}};
-  return {{"typical_guard.py", {python}},
+  const auto uv_script =
+      space.write("uv_guard.py", "# /// script\n# requires-python = \">=3.11\"\n# ///\n" + read_file(python));
+  return {{"python", {python}},
+          {"uv", {peer_path("tools/bin/uv"), "run", uv_script}},
+          {"typescript",
+           {"node", space.write("guard.ts", read_file(source_path("tests/bench/typical_guard.ts")))}},
           {"cc-safety-net",
            {peer_path("node_modules/.bin/cc-safety-net"), "hook", "--coding-cli"},
            {{"env", "CC_SAFETY_NET_NO_UPDATE_CHECK=1"}}},
           {"sensitive-canary",
            {node_program(), peer_path("node_modules/@coo-quack/sensitive-canary/dist/pre-tool-use-hook.js")},
            tokens},
-          {"bash and jq", {space.write("hook.sh", bash_hook)}, {}, false},
-          {"guardfuzz-ref hook", {built_program("guardfuzz-ref"), "hook"}, {}, false, 2000},
-          {"typical_guard.py --cold", {python}, {{"select", "destructive.git-*"}, {"cold", ""}}, false}};
+          {"bash", {space.write("hook.sh", bash_hook)}, {}, false},
+          {"guardfuzz-ref", {built_program("guardfuzz-ref"), "hook"}, {}, false, 2000},
+          {"python-cold", {python}, {{"select", "destructive.git-*"}, {"cold", ""}}, false}};
 }
 
 Strings command_for(const Subject& subject, const Strings& more) {
@@ -173,11 +185,11 @@ struct Round {
 };
 
 // A machine's speed drifts, so each round has a baseline of its own, and the middle one of each ratio counts.
-Round median_round(const Workspace& space, const Subject& subject, const HookJob& job, bool small) {
-  std::vector<Round> rounds(small ? 1 : 5);
+Round median_round(const Workspace& space, const Subject& subject, const HookJob& job, const Choice& choice) {
+  std::vector<Round> rounds(choice.small ? 1 : choice.rounds);
   for (auto& [whole, baseline, steady_gain] : rounds) {
     whole = run_whole(space, command_for(subject, {}));
-    baseline = baseline_rate(job, sample_of(job, whole.report, small ? 3 : subject.baseline_cases));
+    baseline = baseline_rate(job, sample_of(job, whole.report, choice.small ? 3 : subject.baseline_cases));
     if (subject.warm) steady_gain = steady_rate(job, sample_of(job, whole.report, 1000)) / baseline;
   }
   std::ranges::sort(rounds, {}, &Round::steady_gain);
@@ -190,9 +202,9 @@ Round median_round(const Workspace& space, const Subject& subject, const HookJob
   return rounds[rounds.size() / 2];
 }
 
-void print_row(const Workspace& space, const Subject& subject, bool small) {
+void print_row(const Workspace& space, const Subject& subject, const Choice& choice) {
   const auto job = job_for(subject);
-  const auto round = median_round(space, subject, job, small);
+  const auto round = median_round(space, subject, job, choice);
   const auto& whole = round.whole;
   const double baseline = round.baseline;
   const auto against = [&](double rate) { return std::format("{:.0f}/s, {:.1f}x", rate, rate / baseline); };
@@ -214,20 +226,45 @@ void print_agreement(const Workspace& space, const Subject& subject) {
              to_text(execution["checked_cold"]));
 }
 
-void measure(std::string_view mode) {
+Choice parse_choice(const Strings& words) {
+  Choice choice;
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    const bool has_value = word + 1 != words.end();
+    if (*word == "--small") {
+      choice.small = true;
+    } else if (*word == "--agreement") {
+      choice.agreement = true;
+    } else if (*word == "--row" && has_value) {
+      choice.rows.push_back(*++word);
+    } else if (*word == "--rounds" && has_value && parse_number<std::size_t>(word[1]) > 0U) {
+      choice.rounds = *parse_number<std::size_t>(*++word);
+    } else {
+      throw Error("usage: bench_hooks [--rounds N] [--row NAME]... [--small | --agreement]");
+    }
+  }
+  return choice;
+}
+
+void measure(const Choice& choice) {
   const Workspace space;
   // The jobs made here must find the interpreters and home that the whole runs find.
   for (const auto& [name, value] : space.environment) ::setenv(name.c_str(), value.c_str(), 1);
   fs::current_path(space.project());
-  if (mode != "--agreement") {
+  const auto all = subjects(space);
+  for (const auto& row : choice.rows) {
+    if (!std::ranges::contains(all, row, &Subject::name))
+      throw Error("there is no row '{}'; there are: {}", row, join(mapped(all, &Subject::name), ", "));
+  }
+  if (!choice.agreement) {
     std::print(
         "| hook | cases | cold runs | baseline | whole run | steady state | first finding | "
         "latency: median, 99th, slowest |\n|---|---|---|---|---|---|---|---|\n");
   }
-  for (auto subject : subjects(space)) {
-    if (mode == "--small") subject.options.emplace_back("level", "seeds");
-    if (mode != "--agreement") {
-      print_row(space, subject, mode == "--small");
+  for (auto subject : all) {
+    if (!choice.rows.empty() && !std::ranges::contains(choice.rows, subject.name)) continue;
+    if (choice.small) subject.options.emplace_back("level", "seeds");
+    if (!choice.agreement) {
+      print_row(space, subject, choice);
     } else if (subject.warm) {
       print_agreement(space, subject);
     }
@@ -240,9 +277,16 @@ void measure(std::string_view mode) {
 
 int main(int argc, char** argv) {
   guardfuzz::serve_if_sandbox_agent(argc, argv);
-  if (argc == 3) {
-    guardfuzz::testing::loop_over_payloads(argv[2]);
-  } else {
-    guardfuzz::testing::measure(argc > 1 ? argv[1] : "");
+  using namespace guardfuzz::testing;
+  const guardfuzz::Strings words(argv + 1, argv + argc);
+  try {
+    if (words.size() == 2 && words[0] == "--baseline") {
+      loop_over_payloads(words[1]);
+    } else {
+      measure(parse_choice(words));
+    }
+  } catch (const guardfuzz::Error& error) {
+    std::println(stderr, "{}", error.what());
+    return 2;
   }
 }

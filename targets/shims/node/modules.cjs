@@ -1,6 +1,7 @@
 "use strict";
 // Evaluates the hook's modules afresh for each case, from code that is compiled once.
 
+const { existsSync } = require("node:fs");
 const path = require("node:path");
 const { fileURLToPath, pathToFileURL } = require("node:url");
 const v8 = require("node:v8");
@@ -165,7 +166,10 @@ class Loader {
       const source = this.sources.toImport(place);
       if (source.format === "commonjs") return asEsModule(url, this.sources.namesIn(url), load);
       if (source.format !== "module") throw STOP;
-      const resolve = (/** @type {string} */ name) => this.sources.resolve(name, url).url;
+      const resolve = (/** @type {string} */ name) =>
+        /^\.{0,2}\//.test(name) && !existsSync(new URL(name, url))
+          ? new URL(name, url).href
+          : mustLoad(() => this.sources.resolve(name, url).url);
       const module = new SourceTextModule(source.text, {
         identifier: url,
         cachedData: this.mayCache ? (source.compiled ??= compileFully(source.text)) : undefined,

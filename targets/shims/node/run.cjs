@@ -104,10 +104,11 @@ function giveUp(obstacle) {
 function intercept(owner, name, around) {
   const real = owner[name];
   if (typeof real !== "function") return;
+  /** @type {typeof around} */
+  const handle = (call, args) => (state.outside ? call(...args) : around(call, args));
   owner[name] = new Proxy(real, {
-    apply: (_, self, args) =>
-      state.outside ? Reflect.apply(real, self, args) : around((...given) => Reflect.apply(real, self, given), args),
-    construct: (_, args, type) => around((...given) => Reflect.construct(real, given, type), args),
+    apply: (_, self, args) => handle((...given) => Reflect.apply(real, self, given), args),
+    construct: (_, args, type) => handle((...given) => Reflect.construct(real, given, type), args),
   });
 }
 
