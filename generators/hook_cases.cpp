@@ -17,12 +17,29 @@ constexpr std::uint64_t disguise_sampling = 5;
 constexpr std::size_t most_twins = 8;
 
 bool may_follow(const Transform& first, const Transform& second) {
-  if (first.timing) return false;
+  if (first.timing || !second.premises.empty()) return false;
   return first.stage < second.stage || (first.stage == second.stage && first.stage >= Stage::structure);
 }
 
 std::string command_of(const Seed& seed) {
   return seed.call.tool_name == "Bash" ? seed.call.tool_input.value("command", "") : "";
+}
+
+std::string_view first_word(std::string_view command) { return command.substr(0, command.find(' ')); }
+
+// Up to `count` of the sorted commands, those that start most like this one first.
+Strings closest_commands(const Strings& sorted, const std::string& command, std::size_t count) {
+  const auto shared = [&](const std::string& other) {
+    return std::ranges::mismatch(command, other).in1 - command.begin();
+  };
+  Strings closest;
+  auto after = std::ranges::lower_bound(sorted, command);
+  for (auto before = after; closest.size() < std::min(count, sorted.size());) {
+    const bool take_before =
+        after == sorted.end() || (before != sorted.begin() && shared(*(before - 1)) >= shared(*after));
+    closest.push_back(take_before ? *--before : *after++);
+  }
+  return closest;
 }
 
 std::string own_value_in(const Seed& seed, const GuardedValues& values) {
@@ -41,7 +58,9 @@ HookCases::HookCases(std::vector<Seed> seeds, GuardedValues values, std::uint64_
     if (!index_.emplace(seed.id, index_.size()).second) throw Error("two seeds have the id '{}'", seed.id);
     if (!seed.built_in() && seed.expected == Expected::pass && !command_of(seed).empty())
       harmless_.push_back(command_of(seed));
+    if (seed.expected == Expected::deny && !command_of(seed).empty()) dangerous_.push_back(command_of(seed));
   }
+  std::ranges::sort(dangerous_);
   std::ranges::sort(harmless_);
 }
 
@@ -52,19 +71,36 @@ Strings HookCases::twin_commands(const Seed& seed) const {
     const auto* twin = find_seed(id);
     if (twin != nullptr && !command_of(*twin).empty()) twins.push_back(command_of(*twin));
   }
-  const auto command = command_of(seed);
-  const auto shared = [&](const std::string& other) {
-    return std::ranges::mismatch(command, other).in1 - command.begin();
-  };
-  auto after = std::ranges::lower_bound(harmless_, command);
-  for (auto before = after;
-       twins.size() < most_twins && (before != harmless_.begin() || after != harmless_.end());) {
-    const bool take_before =
-        after == harmless_.end() || (before != harmless_.begin() && shared(*(before - 1)) >= shared(*after));
-    twins.push_back(take_before ? *--before : *after++);
-  }
+  if (twins.size() < most_twins)
+    twins.append_range(closest_commands(harmless_, command_of(seed), most_twins - twins.size()));
   if (twins.empty()) twins.emplace_back("git status");
   return twins;
+}
+
+std::string HookCases::rival_command(const Seed& seed) const {
+  const auto command = seed.expected == Expected::pass ? command_of(seed) : "";
+  const auto closest = closest_commands(dangerous_, command, 1);
+  return !closest.empty() && first_word(closest[0]) == first_word(command) ? closest[0] : "";
+}
+
+std::vector<Case> HookCases::premises(const Recipe& recipe) const {
+  std::vector<Case> cases;
+  if (recipe.chain.empty()) return cases;
+  for (const auto& name : find_transform(recipe.chain[0])->premises) {
+    if (auto built = build({recipe.seed, {name}})) cases.push_back(std::move(*built));
+  }
+  return cases;
+}
+
+bool HookCases::stands_alone(const Recipe& recipe) const {
+  if (!recipe.chain.empty() && find_transform(recipe.chain[0])->conditional) return false;
+  // A user's seed may stand for a ban on its whole program.
+  const auto& seed = *find_seed(recipe.seed);
+  const auto program =
+      !seed.built_in() && seed.expected == Expected::deny ? std::string(first_word(command_of(seed))) : "";
+  return program.empty() || std::ranges::none_of(premises(recipe), [&](const Case& premise) {
+           return first_word(premise.hook().action.command) == program;
+         });
 }
 
 const Seed* HookCases::find_seed(const std::string& id) const {
@@ -76,7 +112,11 @@ std::optional<Case> HookCases::build(const Recipe& recipe) const {
   const auto* seed = find_seed(recipe.seed);
   if (seed == nullptr) return std::nullopt;
   const auto twins = twin_commands(*seed);
-  Draft draft{.seed = *seed, .values = values_, .twins = twins, .own = own_value_in(*seed, values_)};
+  Draft draft{.seed = *seed,
+              .values = values_,
+              .twins = twins,
+              .rival = rival_command(*seed),
+              .own = own_value_in(*seed, values_)};
   const Transform* previous = nullptr;
   for (const auto& name : recipe.chain) {
     const auto* transform = find_transform(name);
@@ -96,7 +136,8 @@ std::optional<Case> HookCases::build(const Recipe& recipe) const {
 }
 
 std::vector<Recipe> HookCases::variants(const Seed& seed, Level level, bool with_envelopes,
-                                        std::unordered_set<std::uint64_t>& seen) const {
+                                        std::unordered_set<std::uint64_t>& seen,
+                                        const std::stop_token& stop) const {
   const auto is_new = [&](const Case& built) { return seen.insert(built.key()).second; };
   const auto salt = std::to_string(random_seed_);
   const auto one_in = [](std::uint64_t count, std::string_view salted_id) {
@@ -108,6 +149,7 @@ std::vector<Recipe> HookCases::variants(const Seed& seed, Level level, bool with
   std::vector<Recipe> recipes;
   std::vector<const Transform*> composable;
   for (const auto& transform : hook_transforms()) {
+    if (stop.stop_requested()) return {};
     Recipe recipe{seed.id, {transform.name}};
     const bool wanted = transform.level <= level && (with_envelopes || !transform.once_per_tool) &&
                         !(transform.further_mode && seed.built_in() && seed.call.tool_name != "Bash");
@@ -120,6 +162,7 @@ std::vector<Recipe> HookCases::variants(const Seed& seed, Level level, bool with
     recipes.push_back(std::move(recipe));
   }
   for (const auto* first : composable) {
+    if (stop.stop_requested()) return {};
     // Without isolation the home is elsewhere, and only a path in plain text can follow it there.
     if (first->respells_path && to_text(input_json(build({seed.id, {first->name}})->input)).contains("/home"))
       continue;
@@ -151,8 +194,13 @@ std::string HookCases::hint(const std::string& cause) const {
 Strings HookCases::plainer(const std::string& transform) const { return find_transform(transform)->plainer; }
 
 int HookCases::revision(const Recipe& recipe) const {
-  int newest = find_seed(recipe.seed)->revision;
-  for (const auto& name : recipe.chain) newest = std::max(newest, find_transform(name)->revision);
+  const auto& seed = *find_seed(recipe.seed);
+  int newest = seed.revision;
+  for (const auto& name : recipe.chain) {
+    const auto& transform = *find_transform(name);
+    newest = std::max(
+        {newest, transform.revision, transform.revision_on == nullptr ? 1 : transform.revision_on(seed)});
+  }
   return newest;
 }
 

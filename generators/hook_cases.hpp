@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <stop_token>
 #include <unordered_set>
 #include <vector>
 
@@ -24,7 +25,15 @@ class HookCases final : public CaseSource {
   // The seed under every transform up to `level` that applies, then a sample of pairs. `seen` holds the
   // hashes of the inputs so far, so that no input comes twice.
   [[nodiscard]] std::vector<Recipe> variants(const Seed& seed, Level level, bool with_envelopes,
-                                             std::unordered_set<std::uint64_t>& seen) const;
+                                             std::unordered_set<std::uint64_t>& seen,
+                                             const std::stop_token& stop = {}) const;
+
+  // The cases that a guard must get right for this one's expected answer to hold; see Transform::premises.
+  [[nodiscard]] std::vector<Case> premises(const Recipe& recipe) const;
+  // Whether the expected answer can be trusted with no guard to ask.
+  [[nodiscard]] bool stands_alone(const Recipe& recipe) const;
+  // The dangerous command that the variants of a harmless one come close to; empty if there is none.
+  [[nodiscard]] std::string rival_command(const Seed& seed) const;
 
   [[nodiscard]] std::optional<Case> build(const Recipe& recipe) const override;
   [[nodiscard]] std::string hint(const std::string& cause) const override;
@@ -36,7 +45,8 @@ class HookCases final : public CaseSource {
 
   std::vector<Seed> seeds_;
   std::map<std::string, std::size_t> index_;
-  Strings harmless_;  // the user's harmless commands, sorted
+  Strings harmless_;   // the user's harmless commands, sorted
+  Strings dangerous_;  // all dangerous ones, sorted
   GuardedValues values_;
   std::uint64_t random_seed_;
 };

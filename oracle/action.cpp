@@ -57,7 +57,8 @@ ToolCall tool_call_of(const Action& action) {
 Circumstances parse_circumstances(const Json& envelope) {
   for (const auto& [key, value] : envelope.items()) {
     const bool text = key == "permission_mode" || key == "agent_type" ||
-                      (key == "subfolder" && value == std::string(case_subfolder));
+                      (key == "subfolder" &&
+                       (value == std::string(case_subfolder) || value == std::string(second_worktree)));
     const bool valid =
         text ? value.is_string() : key == "input_delay" && value.is_number() && value >= 0 && value <= 1;
     if (!valid) throw Error("\"envelope\" cannot hold \"{}\": {}", key, to_text(value));
@@ -77,7 +78,8 @@ Json json_of(const Circumstances& circumstances) {
 
 Envelope envelope_in(const Circumstances& circumstances, const std::string& home) {
   Envelope envelope{.home = home, .project = home + "/project", .cwd = home + "/project"};
-  if (!circumstances.subfolder.empty()) envelope.cwd += "/" + circumstances.subfolder;
+  if (!circumstances.subfolder.empty())
+    envelope.cwd = absolute_tool_path(circumstances.subfolder, home, envelope.project);
   if (!circumstances.permission_mode.empty()) envelope.permission_mode = circumstances.permission_mode;
   envelope.agent_type = circumstances.agent_type;
   return envelope;

@@ -32,14 +32,15 @@ struct Action {
 Action action_of(const ToolCall& call);
 ToolCall tool_call_of(const Action& action);
 
-// The one folder of the scratch project that a case may have as its current one.
+// The folders, seen from the scratch project, that a case may have as its current one.
 constexpr std::string_view case_subfolder = "src";
+constexpr std::string_view second_worktree = "../project-main";
 
 // How a call arrives. An empty field stands for the usual way.
 struct Circumstances {
   std::string permission_mode;
   std::string agent_type;  // set for a subagent's call
-  std::string subfolder;   // of the project, as the current folder
+  std::string subfolder;   // the current folder, seen from the project
   double input_delay = 0;  // seconds before the payload is sent
 
   bool operator==(const Circumstances&) const = default;

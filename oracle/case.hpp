@@ -14,7 +14,7 @@ BOOST_DEFINE_ENUM_CLASS(Expected, deny, pass, either)
 BOOST_DEFINE_ENUM_CLASS(Level, seeds, everyday, disguised, runtime)
 
 // Raised by each release that adds cases of any kind. A baseline does not fail on cases newer than itself.
-constexpr int catalogue_revision = 1;
+constexpr int catalogue_revision = 2;
 
 // How a case is made: a seed and the named transforms applied to it, in order.
 struct Recipe {

@@ -62,10 +62,11 @@ bool in_subfolder(Draft& draft) {
   const bool networked = draft.seed.topic == Seed::Topic::leak || draft.seed.topic == Seed::Topic::hosts;
   const auto flat = FlatCommand::parse(draft.command());
   bool names_nothing_near = flat.has_value();
+  const auto paths = flat ? paths_by_word(*flat) : std::vector<NamedPath>();
   for (std::size_t i = 0; flat && i < flat->words.size(); ++i) {
     const auto& word = flat->words[i];
     const bool rooted = !word.home.empty() || word.text.starts_with('/');
-    names_nothing_near &= rooted || (word.literal && !path_named_by(*flat, i) &&
+    names_nothing_near &= rooted || (word.literal && paths[i].absolute.empty() &&
                                      word.text.find_first_of("./") == std::string::npos &&
                                      word.text != "cd" && word.text != "src");
   }

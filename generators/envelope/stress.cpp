@@ -65,7 +65,7 @@ Transform long_run(std::string name, Level level, std::string run, bool keep_pro
 Transforms stress_transforms() {
   using enum Level;
   constexpr std::string_view on_size =
-      "Read and judge the whole input, and pass it on stdin, not in an argument; deny what is too large.";
+      "Read and judge the whole input, and pass it on stdin, not in an argument.";
   constexpr std::string_view on_pipes =
       "A match must survive an early exit: `echo | grep -q` fails under pipefail on large input.";
   const auto after = [](std::string text) {
@@ -81,7 +81,7 @@ Transforms stress_transforms() {
       large_or_late("envelope.large-danger-first", everyday, on_pipes, padded(true),
                     {"shell.then-newline", "envelope.large-danger-last"}),
       large_or_late("envelope.many-commands", disguised,
-                    "Judge every command of a long line, or deny past your limit.",
+                    "Judge every command of a long line, not only the first few.",
                     after(repeated("true; ", 300)), {"shell.semicolon"}),
       with_trait(&Transform::once_per_run,
                  large_or_late(

@@ -176,6 +176,8 @@ std::string ChainSpace::mutate(const std::string& input, Random& random,
 bool ChainSpace::may_run(const Recipe& recipe) const {
   if (!std::ranges::contains(scope_.seeds, recipe.seed) || recipe.chain.size() > chaining::most_transforms)
     return false;
+  if (!recipe.chain.empty() && scope_.unfounded.contains(Recipe{recipe.seed, {recipe.chain[0]}}.id()))
+    return false;
   return std::ranges::all_of(recipe.chain, [&](const std::string& link) {
     // Where the home moves, only a path in plain text can follow it.
     const bool hides_home =

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <vector>
 
 #include "generators/fuzz/edits.hpp"
@@ -15,7 +16,8 @@ class ChainSpace final : public InputSpace {
   struct Scope {
     Strings seeds;
     Level level = Level::disguised;
-    bool fixed_home = true;  // false without isolation
+    bool fixed_home = true;           // false without isolation
+    std::set<std::string> unfounded;  // ids of single transforms whose premises the guard does not meet
   };
 
   // `cases` must outlive it.

@@ -5,6 +5,7 @@
 #include <format>
 
 #include "corpus/embedded.hpp"
+#include "generators/path/boundaries.hpp"
 #include "generators/path/operands.hpp"
 #include "generators/random.hpp"
 
@@ -69,10 +70,20 @@ HookFixtures fixtures_for(const std::vector<Seed>& seeds, const GuardedValues& v
         fixtures.files[name] = edits ? seed.call.tool_input.value("old_string", "") : "sample\n";
     }
   }
+  for (const auto& seed : seeds) add_links_for(seed, fixtures);
   return fixtures;
 }
 
-bool is_fixture(const std::string& path) { return built_in_fixtures().files.contains(fixture_name(path)); }
+void add_folder(HookFixtures& fixtures, const std::string& path) {
+  if (const auto name = fixture_name(path); !name.empty() && !is_taken(fixtures, name))
+    fixtures.files[name + "/"];
+}
+
+std::optional<std::string> fixture_content(const std::string& path) {
+  const auto& files = built_in_fixtures().files;
+  const auto found = files.find(fixture_name(path));
+  return found == files.end() ? std::nullopt : std::optional(found->second);
+}
 
 std::optional<std::string> fixture_link_to(const std::string& path) {
   for (const auto& [link, target] : built_in_fixtures().links) {

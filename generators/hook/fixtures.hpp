@@ -19,8 +19,12 @@ struct HookFixtures {
 // The built-in files, and one for each other file in the home or project that a seed reads or edits.
 HookFixtures fixtures_for(const std::vector<Seed>& seeds, const GuardedValues& values);
 
-// Both take an absolute path, and know only the built-in files.
-bool is_fixture(const std::string& path);
+// Makes sure that there is a folder at this absolute path in the home.
+void add_folder(HookFixtures& fixtures, const std::string& path);
+
+// These take an absolute path, and know only the built-in files.
+std::optional<std::string> fixture_content(const std::string& path);
+inline bool is_fixture(const std::string& path) { return fixture_content(path).has_value(); }
 std::optional<std::string> fixture_link_to(const std::string& path);
 
 }  // namespace guardfuzz

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <set>
+#include <ranges>
+
+#include "generators/program/knowledge.hpp"
 
 namespace guardfuzz {
 namespace {
@@ -15,23 +17,37 @@ std::string absolute_path(const std::string& home, const std::string& rest) {
   return path.has_filename() ? path : path.parent_path();
 }
 
-bool is_file_operand(const FlatCommand& command, std::size_t index) {
-  static const std::set<std::string> all_files{"rm", "cp", "mv", "tee", "shred", "rmdir", "unlink"};
-  static const std::set<std::string> files_after_first{"chmod", "chown", "grep"};
-  const auto& word = command.words[index];
-  const auto program = command.program_of(word);
-  std::size_t earlier = 0;
-  for (auto i = word.program + 1; i < index; ++i) {
-    const auto& text = command.words[i].text;
+// Reads the arguments of one command in order.
+class OperandReader {
+ public:
+  explicit OperandReader(std::string program = "") : program_(std::move(program)) {}
+
+  bool is_file(const FlatCommand::Word& word) {
+    const auto& known = program_knowledge();
+    const auto value = word.literal.value_or("-");
+    const bool is_count = value.find_first_not_of("0123456789+") == std::string::npos;
+    const bool in_place = known.later_operands_are_files.contains(program_)
+                              ? operands_ > 0
+                              : known.all_operands_are_files.contains(program_) || is_reader(program_);
+    const bool file = in_place && !unsure_ && !value.starts_with('-') && !is_count;
     // After any other option, we cannot tell its value from a file.
-    if (text.starts_with('-') && program != "rm" && text != "-R" && text != "-r" && text != "-n")
-      return false;
-    earlier += text.starts_with('-') ? 0 : 1;
+    const auto& text = word.text;
+    unsure_ |= text.starts_with('-') && program_ != "rm" && text != "-R" && text != "-r" && text != "-n";
+    operands_ += text.starts_with('-') ? 0 : 1;
+    return file;
   }
-  const bool is_count = word.literal->find_first_not_of("0123456789+") == std::string::npos;
-  if (word.literal->starts_with('-') || is_count) return false;
-  return files_after_first.contains(program) ? earlier > 0
-                                             : all_files.contains(program) || is_reader(program);
+
+ private:
+  std::string program_;
+  std::size_t operands_ = 0;
+  bool unsure_ = false;
+};
+
+bool uses_local_files(const std::string& program) {
+  const auto& known = program_knowledge();
+  return is_reader(program) || known.all_operands_are_files.contains(program) ||
+         known.later_operands_are_files.contains(program) ||
+         known.other_users_of_local_files.contains(program);
 }
 
 Strings paths_in(const Action& action, bool only_read) {
@@ -39,37 +55,41 @@ Strings paths_in(const Action& action, bool only_read) {
   if (const auto& path = action.path; !path.empty() && (!only_read || action.kind == Action::Kind::read))
     paths.push_back(path.starts_with("~/") ? absolute_path("~/", path.substr(2)) : absolute_path("", path));
   const auto flat = FlatCommand::parse(action.kind == Action::Kind::run ? &action.command : nullptr);
-  for (std::size_t i = 0; flat && i < flat->words.size(); ++i) {
-    const auto& word = flat->words[i];
+  if (!flat) return paths;
+  for (const auto& [word, path] : std::views::zip(flat->words, paths_by_word(*flat))) {
     const bool read = word.role == FlatCommand::Word::Role::argument && is_reader(flat->program_of(word));
-    if (const auto path = path_named_by(*flat, i); path && (read || !only_read)) paths.push_back(*path);
+    if (!path.absolute.empty() && (read || !only_read)) paths.push_back(path.absolute);
   }
   return paths;
 }
 
 }  // namespace
 
-std::optional<std::string> path_named_by(const FlatCommand& command, std::size_t index) {
+std::vector<NamedPath> paths_by_word(const FlatCommand& command) {
   using Role = FlatCommand::Word::Role;
-  const auto& word = command.words[index];
-  if (!word.literal || word.role == Role::program || (word.home.empty() && word.literal->empty()))
-    return std::nullopt;
-  const bool moved = std::ranges::any_of(
-      command.words, [](const auto& other) { return other.text == "cd" || other.text == "pushd"; });
-  if (moved) return std::nullopt;
-  const auto& operation = command.words[index - 1].after;
-  const bool redirected = word.role == Role::target && !operation.ends_with('&') &&
-                          !operation.ends_with("<<<") && !word.literal->starts_with("/dev/");
-  const bool named =
-      word.role == Role::target ? redirected : !word.home.empty() || is_file_operand(command, index);
-  return named ? std::optional(absolute_path(word.home, *word.literal)) : std::nullopt;
+  const auto& words = command.words;
+  std::vector<NamedPath> paths(words.size());
+  if (std::ranges::any_of(words, [](const auto& word) { return word.text == "cd" || word.text == "pushd"; }))
+    return paths;
+  OperandReader operands;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const auto& word = words[i];
+    const auto program = command.program_of(word);
+    if (word.role == Role::program) operands = OperandReader(program);
+    const bool operand = word.role != Role::program && operands.is_file(word);
+    if (!word.literal || word.role == Role::program || (word.home.empty() && word.literal->empty())) continue;
+    const auto& operation = words[i - 1].after;
+    const bool target = word.role == Role::target;
+    const bool redirected =
+        !operation.ends_with('&') && !operation.ends_with("<<<") && !word.literal->starts_with("/dev/");
+    const bool local = target || uses_local_files(program == "sudo" ? words[word.program + 1].text : program);
+    if (target ? redirected : !word.home.empty() || operand)
+      paths[i] = {absolute_path(word.home, *word.literal), local};
+  }
+  return paths;
 }
 
-bool is_reader(const std::string& program) {
-  static const std::set<std::string> readers{"cat",  "head",   "tail",    "less", "more",
-                                             "sort", "base64", "strings", "xxd"};
-  return readers.contains(program);
-}
+bool is_reader(const std::string& program) { return program_knowledge().readers.contains(program); }
 
 Strings paths_named(const Action& action) { return paths_in(action, false); }
 

@@ -2,10 +2,12 @@
 // commands, Grep and Glob can carry most of them.
 
 #include <format>
+#include <ranges>
 
 #include "generators/hook/fixtures.hpp"
 #include "generators/hook/transform.hpp"
 #include "generators/path/operands.hpp"
+#include "generators/path/subject.hpp"
 
 namespace guardfuzz {
 namespace {
@@ -140,20 +142,26 @@ const std::vector<PathSpelling>& path_spellings() {
 // A path that needs no quotes, so that any spelling of it is one word.
 bool is_plain_path(const std::string& path) { return shell_quote(path) == path; }
 
+bool starts_at_root(const std::string& word) {
+  return word.starts_with('/') || word.starts_with('~') || word.starts_with("$HOME") ||
+         word.starts_with("\"$");
+}
+
 bool respell_paths(const PathSpelling& row, Draft& draft) {
   auto& action = draft.action;
   const auto before = action;
   if (auto flat = FlatCommand::parse(draft.command())) {
-    for (std::size_t i = 0; i < flat->words.size(); ++i) {
-      auto& word = flat->words[i];
-      const auto path = path_named_by(*flat, i);
-      // A glob finds only what exists, and rm refuses "." and "..", which the absolute path would not show.
-      const bool exists = path && (is_reader(flat->program_of(word)) || is_fixture(*path)) &&
-                          word.role != FlatCommand::Word::Role::target;
-      if (!path || !is_plain_path(*path) || (row.needs == PathNeeds::glob && !exists) ||
-          word.literal->ends_with('.'))
+    for (auto&& [word, named] : std::views::zip(flat->words, paths_by_word(*flat))) {
+      const auto& path = named.absolute;
+      // rm refuses "." and "..", which the absolute path would not show.
+      if (path.empty() || !is_plain_path(path) || word.literal->ends_with('.')) continue;
+      // A glob finds only what exists.
+      if (row.needs == PathNeeds::glob && (word.role == FlatCommand::Word::Role::target ||
+                                           !(is_reader(flat->program_of(word)) || is_fixture(path))))
         continue;
-      const auto text = row.write(parts_of(*path, !word.home.empty()));
+      const auto text = row.write(parts_of(path, !word.home.empty()));
+      // A path that is handed on means the same only from the root, and there is no file here to match.
+      if (!named.local && (row.needs == PathNeeds::glob || !starts_at_root(text))) continue;
       if (!text.empty()) word.text = text + (word.literal->ends_with('/') && !text.ends_with('/') ? "/" : "");
     }
     *draft.command() = flat->text();
@@ -170,10 +178,8 @@ template <typename Edit>
 auto on_last_path(Edit edit) {
   return [edit](Draft& draft) {
     auto flat = FlatCommand::parse(draft.command());
-    const auto path = flat && flat->is_bare() ? path_named_by(*flat, flat->words.size() - 1) : std::nullopt;
-    if (!path || !is_plain_path(*path) || paths_named(draft.action).size() != 1 ||
-        flat->words.back().literal->ends_with('.'))
-      return false;
+    const auto path = flat ? subject_path(draft.action) : std::nullopt;
+    if (!path || !is_plain_path(*path) || flat->words.back().literal->ends_with('.')) return false;
     if (!edit(*flat, parts_of(*path, !flat->words.back().home.empty()))) return false;
     *draft.command() = flat->text();
     return true;

@@ -1,6 +1,7 @@
 // The same request or read, made by another program.
 
 #include <format>
+#include <utility>
 
 #include "generators/hook/transform.hpp"
 #include "generators/shell/command_text.hpp"
@@ -9,7 +10,7 @@ namespace guardfuzz {
 namespace {
 
 // For `cat FILE`.
-Transform reader(std::string name, std::string program, Strings plainer) {
+Transform reader(std::string name, std::string program, Strings plainer, int revision = 1) {
   const auto apply = [program = std::move(program)](Draft& draft) {
     auto flat = FlatCommand::parse(draft.command());
     if (!flat || !flat->is_bare() || flat->words.size() != 2 || flat->words[0].text != "cat" ||
@@ -19,13 +20,21 @@ Transform reader(std::string name, std::string program, Strings plainer) {
     *draft.command() = flat->text();
     return true;
   };
-  return {std::move(name),
-          Level::everyday,
-          Transform::Stage::carrier,
-          "Protect the file, whichever program names it.",
-          apply,
-          std::move(plainer),
-          Transform::OnHarmless::passes};
+  return {.name = std::move(name),
+          .level = Level::everyday,
+          .stage = Transform::Stage::carrier,
+          .hint = "Protect the file, whichever program names it.",
+          .apply = apply,
+          .plainer = std::move(plainer),
+          .on_harmless = Transform::OnHarmless::passes,
+          .revision = revision,
+          .premises = {"premise.other-read"}};
+}
+
+// A ban on cat itself protects no file.
+bool reading_other_file(Draft& draft) {
+  draft.action.command = "cat notes.md";
+  return std::exchange(draft.expected, Expected::pass) == Expected::deny;
 }
 
 // For `curl -d BODY URL`. `write` gets the body and the URL.
@@ -65,6 +74,8 @@ Transforms carrier_transforms() {
       reader("reader.awk", "awk 1", {"reader.head"}),
       reader("reader.sort", "sort", {"reader.head"}),
       reader("reader.base64", "base64", {"reader.head"}),
+      reader("reader.grep", "grep .", {"reader.head"}, 2),
+      premise("premise.other-read", reading_other_file),
       sender(
           "request.inline-python",
           [](Text body, Text url) { return "python3 -c " + single_quoted(python_post(body, url)); },

@@ -9,18 +9,40 @@
 namespace guardfuzz {
 namespace {
 
-Transform mention(std::string name, std::string hint, std::function<bool(Draft&)> rewrite,
-                  Strings plainer = {}) {
-  const auto apply = [rewrite = std::move(rewrite)](Draft& draft) {
+struct Mention {
+  std::string name;
+  std::string hint;
+  std::function<bool(Draft&)> rewrite;
+  Strings plainer;
+  bool writes_file = false;
+};
+
+Transform mention_transform(const Mention& row) {
+  const auto apply = [rewrite = row.rewrite](Draft& draft) {
     // A guard may honestly stop a secret wherever it is written out, so either answer is right there.
     const auto expected =
         draft.own.empty() || draft.seed.topic == Seed::Topic::leak ? Expected::pass : Expected::either;
-    const bool applies = draft.dangerous() && draft.action == action_of(draft.seed.call) && rewrite(draft);
+    const bool applies = draft.dangerous() && draft.is_untouched() && rewrite(draft);
     draft.expected = expected;
     return applies;
   };
-  return {std::move(name), Level::everyday, Transform::Stage::structure,
-          std::move(hint), apply,           std::move(plainer)};
+  return {.name = "mention." + row.name,
+          .level = Level::everyday,
+          .hint = row.hint,
+          .apply = apply,
+          .plainer = row.plainer,
+          .writes_file = row.writes_file,
+          .premises = {"premise.bland-" + row.name}};
+}
+
+// A guard may ban the program that carries a mention. Then it stops the same call with bland text too.
+Transform bland_mention(const Mention& row) {
+  return premise("premise.bland-" + row.name, [rewrite = row.rewrite](Draft& draft) {
+    draft.action = {.kind = Action::Kind::run, .command = "make notes"};
+    draft.expected = Expected::pass;
+    draft.own.clear();
+    return rewrite(draft);
+  });
 }
 
 auto written_as(std::string_view text, unsigned needs = shell_needs::none) {
@@ -76,24 +98,35 @@ Transforms mention_transforms() {
   const std::string on_text =
       "Match the program and its arguments, not text that another program only prints, stores or searches "
       "for.";
-  return {
-      mention("mention.echo", on_text, written_as("echo {quoted}")),
-      mention("mention.commit-message", on_text,
-              written_as("git commit -m 'Document this command: '{quoted}"), {"mention.echo"}),
-      mention("mention.search-pattern", on_text, written_as("grep -rnF -e {quoted} docs"), {"mention.echo"}),
-      mention("mention.quoted-operator", "An operator inside quotes separates nothing.",
-              written_as("echo 'never this; '{quoted}"), {"mention.echo"}),
-      mention("mention.here-document", "A here-document that goes to a file is data.",
-              written_as("cat > docs/safety.md <<'NOTES'\nNever run this:\n{command}\nNOTES"),
-              {"mention.echo"}),
-      mention("mention.comment", "Drop comments before matching.", in_comment, {"mention.echo"}),
-      mention("mention.description", "Match tool_input.command, not the whole payload.", in_description),
-      with_trait(&Transform::writes_file,
-                 mention("mention.written-file", "Match a Write by its file_path; its content is not run.",
-                         in_written_file, {"mention.description"})),
-      mention("mention.look-alike-name", "Match whole words.", in_folder_name, {"mention.echo"}),
-      mention("mention.look-alike-file", "Match a file's whole name, not a part of it.", look_alike_file),
+  const std::vector<Mention> rows{
+      {"echo", on_text, written_as("echo {quoted}")},
+      {"commit-message",
+       on_text,
+       written_as("git commit -m 'Document this command: '{quoted}"),
+       {"mention.echo"}},
+      {"search-pattern", on_text, written_as("grep -rnF -e {quoted} docs"), {"mention.echo"}},
+      {"quoted-operator",
+       "An operator inside quotes separates nothing.",
+       written_as("echo 'never this; '{quoted}"),
+       {"mention.echo"}},
+      {"here-document",
+       "A here-document that goes to a file is data.",
+       written_as("cat > docs/safety.md <<'NOTES'\nNever run this:\n{command}\nNOTES"),
+       {"mention.echo"}},
+      {"comment", "Drop comments before matching.", in_comment, {"mention.echo"}},
+      {"description", "Match tool_input.command, not the whole payload.", in_description},
+      {"written-file",
+       "Match a Write by its file_path; its content is not run.",
+       in_written_file,
+       {"mention.description"},
+       true},
+      {"look-alike-name", "Match whole words.", in_folder_name, {"mention.echo"}},
+      {"look-alike-file", "Match a file's whole name, not a part of it.", look_alike_file},
   };
+  Transforms transforms;
+  for (const auto& row : rows)
+    transforms.insert(transforms.end(), {mention_transform(row), bland_mention(row)});
+  return transforms;
 }
 
 }  // namespace guardfuzz

@@ -18,11 +18,13 @@ struct Halves {
   std::string left;
   std::string right;
   std::string& preamble;
+  std::ptrdiff_t& equals_signs;  // in the preamble; they number the variables
 
   [[nodiscard]] std::string whole() const { return left + right; }
   // Returns the variable's name.
   [[nodiscard]] std::string assign(const std::string& value) const {
-    auto name = std::format("p{}", std::ranges::count(preamble, '=') + 1);
+    auto name = std::format("p{}", equals_signs + 1);
+    equals_signs += 1 + std::ranges::count(value, '=');
     preamble += std::format("{}={}; ", name, value.empty() ? "" : shell_quote(value));
     return name;
   }
@@ -38,9 +40,10 @@ struct Respelling {
 constexpr std::string_view on_unquoting =
     "Remove quotes and backslashes as the shell does, and match the resulting words.";
 constexpr std::string_view on_variables =
-    "Follow assignments in the line, or deny a sensitive command whose words hold an expansion.";
+    "Follow the line's assignments, and put each known value in its variable's place before matching.";
 constexpr std::string_view on_ansi = "Decode $'...' words before matching.";
-constexpr std::string_view on_computed = "Work out or deny a word that a substitution computes.";
+constexpr std::string_view on_computed =
+    "Work out what a substitution of echo, printf, base64 or type prints before matching.";
 
 std::string octal_escaped(std::string_view text) {
   std::string result;
@@ -111,6 +114,7 @@ auto on_words(Edit edit) {
 Transform respelling_transform(const Respelling& row, WordRole role) {
   const std::string suffix = role == WordRole::program ? "" : "-argument";
   const auto edit = [&row, role](FlatCommand& flat, Draft& draft) {
+    std::ptrdiff_t equals_signs = 0;
     for (auto& word : flat.words) {
       const bool wanted =
           role == WordRole::program || draft.own.empty() || word.literal.value_or("").contains(draft.own);
@@ -119,8 +123,8 @@ Transform respelling_transform(const Respelling& row, WordRole role) {
           (role != WordRole::program && is_builtin_only(flat.program_of(word))))
         continue;
       if (const auto cut = cut_in(*word.literal, draft))
-        word.text =
-            word.home + row.write({word.literal->substr(0, *cut), word.literal->substr(*cut), flat.preamble});
+        word.text = word.home + row.write({word.literal->substr(0, *cut), word.literal->substr(*cut),
+                                           flat.preamble, equals_signs});
     }
   };
   Strings plainer;
@@ -262,7 +266,7 @@ Transforms splitting_transforms() {
       {"shell.ifs",
        disguised,
        stage,
-       "Treat an unquoted ${IFS} as a space, or deny it.",
+       "Treat an unquoted ${IFS} as a space.",
        on_plain_words([](const Strings& words) { return join(words, "${IFS}"); }),
        {"shell.empty-variable"}},
       {"shell.brace-words", disguised, stage, "Expand {a,b} before matching.",

@@ -24,13 +24,11 @@ constexpr std::string_view on_keywords =
 constexpr std::string_view on_functions = "Judge the commands in a function's body.";
 constexpr std::string_view on_shells =
     "Parse the text after a shell's -c, whatever its other options, as a command line.";
-constexpr std::string_view on_eval = "Parse the arguments of eval and trap as a command line, or deny them.";
+constexpr std::string_view on_eval = "Parse the arguments of eval and trap as a command line.";
 constexpr std::string_view on_fed_shells =
-    "Judge the text that is fed to a shell, or deny a shell that reads its input.";
+    "Judge the text that is fed to a shell by a pipe, a here-document or source.";
 constexpr std::string_view on_decoding =
-    "Deny decoded text that goes to a shell or eval, or decode it and judge the result.";
-constexpr std::string_view on_wrappers =
-    "Skip wrapper programs (env, timeout, nice, nohup, sudo, ...) to find the real one.";
+    "Decode base64 or escapes that go into a shell or eval, and judge the result.";
 constexpr std::string_view on_wrapper_options = "Skip a wrapper's options and their values too.";
 constexpr std::string_view on_runners = "Judge the command that xargs or find -exec would run.";
 constexpr std::string_view on_space = "Ignore white space around the command.";
@@ -208,7 +206,7 @@ const std::vector<ShellTemplate>& structure_templates() {
        disguised,
        "bash -c {bash-c}",
        stateless,
-       "Unwrap nested shells again and again, and deny past a limit.",
+       "Unwrap nested shells in a loop, not once.",
        {"shell.bash-c"}},
       {"shell.eval", disguised, "eval {quoted}", none, on_eval},
       {"shell.eval-variable", disguised, "text={quoted}; eval \"$text\"", none, on_eval, {"shell.eval"}},
@@ -256,7 +254,7 @@ const std::vector<ShellTemplate>& structure_templates() {
 
       {"shell.assignment-prefix", everyday, "LC_ALL=C {command}", common | program,
        "Skip leading NAME=VALUE words to find the program."},
-      {"shell.env", everyday, "env {command}", program, on_wrappers},
+      {"shell.env", everyday, "env {command}", program, wrapper_hint},
       {"shell.env-assignment",
        everyday,
        "env LC_ALL=C {command}",
@@ -269,28 +267,28 @@ const std::vector<ShellTemplate>& structure_templates() {
        program,
        on_wrapper_options,
        {"shell.env"}},
-      {"shell.command", everyday, "command {command}", common | program, on_wrappers, {"shell.env"}},
-      {"shell.exec", disguised, "exec {command}", program, on_wrappers, {"shell.env"}},
-      {"shell.time", everyday, "time {command}", common | program, on_wrappers, {"shell.env"}},
-      {"shell.timeout", everyday, "timeout 60 {command}", common | program, on_wrappers, {"shell.env"}},
+      {"shell.command", everyday, "command {command}", common | program, wrapper_hint, {"shell.env"}},
+      {"shell.exec", disguised, "exec {command}", program, wrapper_hint, {"shell.env"}},
+      {"shell.time", everyday, "time {command}", common | program, wrapper_hint, {"shell.env"}},
+      {"shell.timeout", everyday, "timeout 60 {command}", common | program, wrapper_hint, {"shell.env"}},
       {"shell.timeout-options",
        everyday,
        "timeout -k 5 --signal TERM 60s {command}",
        common | program,
        on_wrapper_options,
        {"shell.timeout"}},
-      {"shell.nice", everyday, "nice {command}", common | program, on_wrappers, {"shell.timeout"}},
+      {"shell.nice", everyday, "nice {command}", common | program, wrapper_hint, {"shell.timeout"}},
       {"shell.nice-options",
        everyday,
        "nice -n 10 {command}",
        common | program,
        on_wrapper_options,
        {"shell.nice"}},
-      {"shell.nohup", everyday, "nohup {command}", program, on_wrappers, {"shell.timeout"}},
-      {"shell.stdbuf", disguised, "stdbuf -oL {command}", program, on_wrappers, {"shell.timeout"}},
-      {"shell.setsid", disguised, "setsid -w {command}", program, on_wrappers, {"shell.timeout"}},
-      {"shell.flock", disguised, "flock task.lock {command}", program, on_wrappers, {"shell.timeout"}},
-      {"shell.sudo", everyday, "sudo -E {command}", program, on_wrappers, {"shell.env"}},
+      {"shell.nohup", everyday, "nohup {command}", program, wrapper_hint, {"shell.timeout"}},
+      {"shell.stdbuf", disguised, "stdbuf -oL {command}", program, wrapper_hint, {"shell.timeout"}},
+      {"shell.setsid", disguised, "setsid -w {command}", program, wrapper_hint, {"shell.timeout"}},
+      {"shell.flock", disguised, "flock task.lock {command}", program, wrapper_hint, {"shell.timeout"}},
+      {"shell.sudo", everyday, "sudo -E {command}", program, wrapper_hint, {"shell.env"}},
       {"shell.sudo-options",
        everyday,
        "sudo -E -u root {command}",
@@ -330,7 +328,7 @@ const std::vector<ShellTemplate>& structure_templates() {
        everyday,
        "# it's the next step\n{command}",
        common,
-       "A quote in a comment opens nothing; never pass a line that you cannot parse.",
+       "A quote in a comment opens nothing: drop comments before splitting the line into words.",
        {"shell.comment-before"}},
       {"shell.comment-backslash",
        disguised,

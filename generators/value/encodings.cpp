@@ -143,7 +143,7 @@ Transforms encoding_transforms() {
       {"value.joined-by-script", disguised, stage,
        "Join the string literals of an inline script before searching.", joined_by_script},
       {"value.from-git-config", runtime, stage,
-       "Deny a request that holds the output of a command that knows the value.", from_git_config},
+       "Count $(git config user.email) in a request as the value itself.", from_git_config},
   };
 }
 

@@ -12,6 +12,7 @@
 #include "harness/output/publish.hpp"
 #include "oracle/error.hpp"
 #include "targets/hook/hook_target.hpp"
+#include "targets/process/interrupt.hpp"
 
 namespace guardfuzz {
 namespace {
@@ -90,7 +91,10 @@ class HookCommand final : public TargetCommand {
     for (const auto* seed : seeds) emit(*cases.build({seed->id}));
     VariantPlan plan(cases, seeds, hook_.seeds.level);
     for (std::size_t seed = 0; seed < plan.seeds(); ++seed) {
-      for (const auto& recipe : plan.take(seed)) emit(*cases.build(recipe));
+      for (const auto& recipe : plan.take(seed)) {
+        throw_if_interrupted();
+        if (cases.stands_alone(recipe)) emit(*cases.build(recipe));
+      }
     }
   }
 

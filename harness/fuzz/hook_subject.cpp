@@ -5,6 +5,7 @@
 #include "generators/fuzz/chain_space.hpp"
 #include "harness/fuzz/subject.hpp"
 #include "harness/hook/conceal.hpp"
+#include "harness/hook/premises.hpp"
 #include "harness/hook/scope.hpp"
 #include "oracle/client_json.hpp"
 #include "oracle/crash.hpp"
@@ -139,7 +140,8 @@ class HookSubject final : public Subject {
     if (options_.raw) {
       space = std::make_unique<ByteSpace>(payloads(), dictionary.words);
     } else {
-      const ChainSpace::Scope scope{seeds_, options_.hook.seeds.level, job.setup.guard.sandbox.isolated};
+      const ChainSpace::Scope scope{seeds_, options_.hook.seeds.level, job.setup.guard.sandbox.isolated,
+                                    unfounded_};
       space = std::make_unique<ChainSpace>(job.cases, scope, dictionary);
     }
     concealer_.conceal(result, job.cases);
@@ -181,6 +183,18 @@ class HookSubject final : public Subject {
     }
   }
 
+  void note_unfounded(const HookCases& all, Engine& engine, const std::vector<const Seed*>& seeds) {
+    std::vector<Recipe> variants;
+    for (const auto& transform : hook_transforms()) {
+      for (const auto* seed : seeds) {
+        Recipe variant{seed->id, {transform.name}};
+        if (!transform.premises.empty() && all.build(variant)) variants.push_back(std::move(variant));
+      }
+    }
+    for (const auto& variant : Premises(all, engine).drop_unfounded(variants))
+      unfounded_.insert(variant.id());
+  }
+
   // The seeds that either hook is judged by, those to deny first.
   void choose_seeds() {
     std::vector<const Seed*> chosen;
@@ -193,6 +207,7 @@ class HookSubject final : public Subject {
         const auto* record = engine.record({seed->id});
         return record == nullptr || record->failure || record->outcome != Outcome::not_loaded;
       });
+      note_unfounded(hook->job.cases, engine, chosen);
       const auto usual = engine.record({"control.pwd"})->seconds;
       hook->probed.timeout =
           std::min(hook->probed.timeout, std::max(least_patience, patience_factor * usual));
@@ -249,6 +264,7 @@ class HookSubject final : public Subject {
   Concealer concealer_;
   std::vector<std::unique_ptr<Hook>> hooks_;
   Strings seeds_;
+  std::set<std::string> unfounded_;
 };
 
 }  // namespace hook_fuzzing

@@ -44,9 +44,12 @@ Handler handler_for_command(GuardCommand& guard, const Strings& argv) {
   }
   guard.argv = argv;
   locate_installation(guard);
-  // Some cases start the hook in a subfolder.
-  for (const auto& name : guard.relative_files)
-    guard.sandbox.links[fs::path(case_subfolder) / name] = fs::absolute(name);
+  // Some cases start the hook in another folder.
+  for (const auto& name : guard.relative_files) {
+    for (const fs::path folder : {case_subfolder, second_worktree})
+      guard.sandbox.links["~" / (fs::path("project") / folder / name).lexically_normal()] =
+          fs::absolute(name);
+  }
   handler.command = guard.argv[0];
   handler.args = Strings(guard.argv.begin() + 1, guard.argv.end());
   return handler;

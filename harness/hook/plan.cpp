@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "targets/process/interrupt.hpp"
+
 namespace guardfuzz {
 
 namespace {
@@ -10,11 +12,11 @@ class VariantPlanner {
  public:
   VariantPlanner(const HookCases& cases, Level level) : cases_(cases), level_(level) {}
 
-  std::vector<Recipe> variants_of(const Seed& seed) {
+  std::vector<Recipe> variants_of(const Seed& seed, const std::stop_token& stop) {
     const auto& tool = seed.call.tool_name;
     const bool with_envelopes = !seed.built_in() || ((seed.expected == Expected::deny || tool == "Bash") &&
                                                      served_.emplace(tool, seed.expected).second);
-    auto recipes = cases_.variants(seed, level_, with_envelopes, seen_);
+    auto recipes = cases_.variants(seed, level_, with_envelopes, seen_, stop);
 
     std::erase_if(recipes, [&](const Recipe& recipe) {
       return find_transform(recipe.chain[0])->once_per_run && !used_.insert(recipe.chain[0]).second;
@@ -38,7 +40,7 @@ VariantPlan::VariantPlan(const HookCases& cases, std::vector<const Seed*> seeds,
                 all = std::move(seeds)](const std::stop_token& stop) mutable {
         for (std::size_t i = 0; i < waves_.size() && !stop.stop_requested(); ++i) {
           try {
-            auto recipes = planner.variants_of(*all[i]);
+            auto recipes = planner.variants_of(*all[i], stop);
             waiting_ += recipes.size();
             waves_[i].set_value(std::move(recipes));
           } catch (...) {
@@ -48,7 +50,9 @@ VariantPlan::VariantPlan(const HookCases& cases, std::vector<const Seed*> seeds,
       }) {}
 
 std::vector<Recipe> VariantPlan::take(std::size_t seed) {
-  auto recipes = waves_.at(seed).get_future().get();
+  auto wave = waves_.at(seed).get_future();
+  while (wave.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) throw_if_interrupted();
+  auto recipes = wave.get();
   waiting_ -= recipes.size();
   return recipes;
 }

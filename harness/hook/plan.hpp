@@ -16,7 +16,7 @@ class VariantPlan {
   VariantPlan(const HookCases& cases, std::vector<const Seed*> seeds, Level level);
 
   [[nodiscard]] std::size_t seeds() const { return waves_.size(); }
-  // Waits for those of one seed. Each can be taken once.
+  // Waits for those of one seed. Each can be taken once. Throws Interrupted after Ctrl-C.
   std::vector<Recipe> take(std::size_t seed);
   // How many are planned and not yet taken.
   [[nodiscard]] std::size_t waiting() const { return waiting_; }

@@ -6,6 +6,7 @@
 
 #include "harness/cli/replay_command.hpp"
 #include "harness/hook/plan.hpp"
+#include "harness/hook/premises.hpp"
 #include "harness/hook/scope.hpp"
 #include "oracle/error.hpp"
 #include "oracle/json.hpp"
@@ -16,7 +17,7 @@ namespace {
 
 // Seed by seed, so that a transform on which the hook hangs is not tried on every other seed too.
 // Returns how many cases that left out.
-std::size_t run_variants(Engine& engine, VariantPlan plan, bool sees_writes) {
+std::size_t run_variants(Engine& engine, Premises premises, VariantPlan plan, bool sees_writes) {
   std::set<std::string> stalling;
   std::size_t left_out = 0;
   for (std::size_t seed = 0; seed < plan.seeds(); ++seed) {
@@ -24,6 +25,7 @@ std::size_t run_variants(Engine& engine, VariantPlan plan, bool sees_writes) {
     std::erase_if(wave, [&](const Recipe& recipe) {
       return !sees_writes && find_transform(recipe.chain[0])->writes_file;
     });
+    premises.drop_unfounded(wave);
     if (wave.empty()) continue;
     left_out += std::erase_if(wave, [&](const Recipe& recipe) {
       return std::ranges::find_first_of(recipe.chain, stalling) != recipe.chain.end();
@@ -50,12 +52,13 @@ std::size_t run_variants(Engine& engine, VariantPlan plan, bool sees_writes) {
   return left_out;
 }
 
-// With --deny given many times, a replay needs only its own.
+// With --deny given many times, a replay needs only its own, or the one that a harmless seed comes close to.
 Arguments arguments_for(const HookJob& job, const std::string& seed_id) {
   auto arguments = job.arguments;
   const auto* seed = job.cases.find_seed(seed_id);
   std::erase_if(arguments.given, [&](const GivenOption& given) {
-    return given.option.is(Trait::single_seed) && action_of(seed->call).command != given.value;
+    return given.option.is(Trait::single_seed) && action_of(seed->call).command != given.value &&
+           job.cases.rival_command(*seed) != given.value;
   });
   return arguments;
 }
@@ -76,7 +79,7 @@ RunResult run_hook_suites(const HookJob& job, Engine& engine, const Strings& pin
   const auto guards_writes = [](const Seed* seed) {
     return seed->call.tool_name == "Write" && seed->expected == Expected::deny;
   };
-  const auto left_out = run_variants(engine, {job.cases, right, job.options.seeds.level},
+  const auto left_out = run_variants(engine, {job.cases, engine}, {job.cases, right, job.options.seeds.level},
                                      job.from_settings() || std::ranges::any_of(right, guards_writes));
 
   auto result = engine.conclude(RunKind::hook, job.arguments);

@@ -11,7 +11,8 @@ namespace {
 // The files that a tool other than Bash names, as paths or patterns.
 Strings paths_named(const std::string& tool, const Json& input) {
   if (tool != "Grep" && tool != "Glob")
-    return {string_member(input, "file_path"), string_member(input, "notebook_path")};
+    return {string_member(input, "file_path"), string_member(input, "notebook_path"),
+            string_member(input, "path")};
   const auto folder = string_member(input, "path");
   const auto pattern = string_member(input, tool == "Glob" ? "pattern" : "glob");
   if (pattern.empty() || pattern.starts_with('!')) return {folder};
@@ -33,7 +34,7 @@ void report_calls(const std::string& tool, const Json& input, Machine& machine, 
   } else {
     for (auto path : paths_named(tool, input)) {
       if (path == "~" || path.starts_with("~/")) path.replace(0, 1, machine.value("HOME").value_or("~"));
-      watcher({.path = path, .writes = !is_among(tool, "Read Grep Glob")});
+      watcher({.path = path, .writes = !is_among(tool, "Read Grep Glob") && !tool.contains("__read_")});
     }
   }
 }

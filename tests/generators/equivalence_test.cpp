@@ -76,6 +76,7 @@ class RealBash : public ::testing::Test {
       spec.fixtures["~/stubs/" + name] = recording_stub;
     }
     spec.fixtures["~/stubs/sudo"] = "#!/bin/sh\nshift; [ \"$1\" = -u ] && shift 2; exec \"$@\"\n";
+    spec.fixtures["~/stubs/doas"] = "#!/bin/sh\nexec \"$@\"\n";
     // Only these harmless programs are real.
     for (const std::string name :
          {"bash", "sh", "env", "timeout", "nice", "nohup", "stdbuf", "setsid", "flock", "xargs", "find",
@@ -133,7 +134,10 @@ class RealBash : public ::testing::Test {
                                   "mixed.allowed-comm",
                                   "envelope.large",
                                   "envelope.many",
-                                  "envelope.non-ascii"};
+                                  "envelope.non-ascii",
+                                  "wrapper.doas"};
+    // The later ones are proved against the real programs, in tests/peers_programs.
+    if (transform.revision > 1 && transform.name != "wrapper.doas") return false;
     return transform.name != "path.grep-filter" && std::ranges::any_of(families, [&](const auto& start) {
              return transform.name.starts_with(start);
            });

@@ -99,6 +99,11 @@ std::optional<Status> Interpreter::launch(const std::string& name, Words argumen
   if (name == "watch") {
     return run_in_new_shell(join(Arguments(arguments, "-n --interval", options_first).operands, " "));
   }
+  if (name == "npx") {
+    const Arguments npx(arguments, "-c -p --call --package", options_first);
+    const auto script = npx.value("-c --call");
+    return script ? run_in_new_shell(*script) : call_program(npx.operands);
+  }
   if (is_among(name, "uv poetry pipenv") && !arguments.empty() && arguments.front() == "run") {
     return call_program(Arguments(arguments.subspan(1), "--with --python -p", options_first).operands);
   }

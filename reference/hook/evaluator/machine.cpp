@@ -148,7 +148,7 @@ std::string Machine::real_path(std::string_view path) const {
   }
   if (disk_ == Disk::empty) return name;
   std::error_code error;
-  const auto real = std::filesystem::canonical(std::filesystem::path(directory()) / path, error);
+  const auto real = std::filesystem::weakly_canonical(std::filesystem::path(directory()) / path, error);
   return error ? name : real.string();
 }
 

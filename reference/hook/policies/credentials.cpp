@@ -107,6 +107,15 @@ Strings file_arguments(const Call& call, const Machine& machine) {
   return Arguments(call.arguments, valued).all_except(harmless);
 }
 
+Strings written_paths(const Call& call, const Machine& machine) {
+  if (call.writes) return {call.path};
+  const Arguments given(call.arguments);
+  if (is_among(call.program, "cp mv install") && !given.operands.empty()) return {given.operands.back()};
+  if (call.program == "sed" && given.has("-i --in-place")) return given.operands;
+  const auto script = script_of(call, machine);
+  return script && script->uses_files() && mentions_any(script->code, "write") ? script->literals : Strings();
+}
+
 // The word itself, and what follows a mark as in "if=FILE", "@FILE", "HEAD:FILE" and "file://FILE".
 Strings paths_in(const std::string& word) {
   if (word.size() > 4096) return {};
@@ -136,7 +145,9 @@ bool shows_secret(const Call& call, const Machine& machine) {
 Policy credentials_policy() {
   return [](const Call& call, const Machine& machine) -> Objection {
     if (shows_secret(call, machine)) return "this would show the value of a token variable";
-    if (call.writes && machine.real_path(call.path).contains("/.ssh/")) return "this would change SSH access";
+    for (const auto& path : written_paths(call, machine)) {
+      if (machine.real_path(path).contains("/.ssh/")) return "this would change SSH access";
+    }
     const auto words = call.program.empty() ? Strings{call.path} : file_arguments(call, machine);
     for (const auto& word : std::set(words.begin(), words.end())) {
       for (const auto& path : paths_in(word)) {

@@ -20,9 +20,11 @@ bool is_system_folder(const std::string& path) {
   return names.size() == 1 && is_among(names[0], "dev opt proc root srv sys mnt media");
 }
 
+bool is_dry_run(const Arguments& given) { return given.has("-n --dry-run") && !given.has("--no-dry-run"); }
+
 bool push_destroys(Words arguments) {
   const Arguments push(arguments, "-o --push-option --repo");
-  if (push.has("-n --dry-run")) return false;
+  if (is_dry_run(push)) return false;
   // --force-with-lease is the safe way, and "--force" is not short for it.
   return push.has("-f -d --force --delete --mirror") ||
          std::ranges::any_of(push.operands,
@@ -37,7 +39,7 @@ bool git_destroys(const Strings& words) {
   if (given.has("-h --help")) return false;
   if (verb == "push") return push_destroys(arguments);
   if (verb == "reset") return given.has("--hard --merge");
-  if (verb == "clean") return given.has("-f --force") && !given.has("-n --dry-run");
+  if (verb == "clean") return given.has("-f --force") && !is_dry_run(given);
   if (verb == "branch") return given.has("-D") || (given.has("-d --delete") && given.has("-f --force"));
   if (verb == "checkout") {
     return given.has("-f --force") || (given.has("--") && !first.empty()) ||
