@@ -1,8 +1,11 @@
 #include "harness/hook/setup_check.hpp"
 
+#include <format>
+
 #include "oracle/crash.hpp"
 #include "oracle/error.hpp"
 #include "oracle/text.hpp"
+#include "targets/sandbox/package_runners.hpp"
 
 namespace guardfuzz {
 
@@ -16,6 +19,12 @@ void check_setup(const Evidence& evidence) {
   if (seen.ending == Observation::Ending::not_started)
     throw Error("{}", start_failure(process->program, errno_text(seen.code)));
   const auto& output = seen.err;
+  if (shows_unfetched_package(output)) {
+    throw Error(
+        "the hook needs a package or an interpreter that is not in your cache; it says:\n{}\n"
+        "Run the hook once yourself, with the network: guardfuzz has none.",
+        trim(output));
+  }
 
   // Node's JSON.parse raises a SyntaxError too.
   if (contains_any(output, {"Syntax error: ", "syntax error near", "IndentationError"}) ||
@@ -32,6 +41,12 @@ void check_setup(const Evidence& evidence) {
         "the project.",
         trim(output));
   }
+}
+
+std::string what_it_printed(const Evidence& evidence) {
+  const auto* process = process_of(evidence);
+  const auto printed = process == nullptr ? "" : process->err + process->out;
+  return trim(printed).empty() ? "" : std::format("It printed:\n{}\n", abbreviate(trim(printed), 2000));
 }
 
 }  // namespace guardfuzz

@@ -44,7 +44,8 @@ std::unique_ptr<Process> start_hook_server(Sandbox& sandbox, const HookSetup& se
         throw Error("the server ended before {} accepted a connection:\n{}", handler.url,
                     trim(observe(*server, {}).err));
       if (std::chrono::steady_clock::now() > deadline)
-        throw Error("the server does not accept connections at {}", handler.url);
+        throw Error("the server does not accept connections at {}; it printed:\n{}", handler.url,
+                    trim(sandbox.run(sandbox.launch({"tail", "-c", "2000", home + "/server.log"}), {}).out));
     }
   }
   return server;

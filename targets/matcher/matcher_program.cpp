@@ -57,7 +57,8 @@ MatcherProgram::Answers MatcherProgram::run_once(std::span<const std::string> qu
     return answers;
   }
   if (seen.ending == timed_out) {
-    if (answers.allowed.size() == questions.size()) throw Error("the matcher must exit when its input ends");
+    if (answers.allowed.size() == questions.size())
+      throw Error("the matcher must exit when its input ends\n{}", abbreviate(trim(seen.err), 400));
     answers.breakdown = {FaultKind::timeout, "",
                          std::format("The matcher gave no answer in {} s.", timeout_.count()),
                          "Answer every question."};

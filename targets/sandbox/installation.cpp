@@ -109,6 +109,11 @@ class InstallationFinder {
     add_surroundings(real.parent_path());
     if (is_within(real, "/usr")) return;
     const auto text = script_text(real);
+    // In use, such a hook compiles itself once, not at every call.
+    if (guard_.sandbox.isolated && text.contains("enableCompileCache")) {
+      constexpr auto cache = "/tmp/node-compile-cache";
+      add_runner({.variables = {{"NODE_COMPILE_CACHE", cache}}, .caches = {{cache, ""}}});
+    }
     const auto first_line = text.substr(0, text.find('\n'));
     const bool shell_script =
         has_extension(real, {".sh", ".bash"}) || (first_line.starts_with("#!") && first_line.contains("sh"));

@@ -121,6 +121,19 @@ TEST_F(PackageRunners, Deno) {
   expect_sound({"--", "deno", "run", ".claude/hooks/guard.ts"}, false);
 }
 
+TEST_F(PackageRunners, AnEmptyCacheIsASetUpErrorInTheRunnersOwnWords) {
+  write_uv_script();
+  user.write("guard.ts", "import 'npm:example-words';");
+  for (const Strings& guard : {Strings{"--", "uv", "run", ".claude/hooks/guard.py"},
+                               {"--", "npx", "-y", "example-words"},
+                               {"--", "deno", "run", "guard.ts"}}) {
+    const auto seen = user.guardfuzz(arguments_for(guard));
+    EXPECT_EQ(seen.code, 2) << guard[1];
+    EXPECT_THAT(seen.err, HasSubstr("example-words"));
+    EXPECT_THAT(seen.err, HasSubstr("Run the hook once"));
+  }
+}
+
 TEST_F(PackageRunners, CredentialsForARegistryStayOutside) {
   user.write("../.npmrc",
              "registry=https://me:made-up@npm.example/\n//npm.example/:_authToken=made-up\n"
