@@ -1,6 +1,6 @@
 - id: guardfuzz-lint
   name: guardfuzz lint
-  description: Check the project's Claude Code settings. Needs guardfuzz on the PATH.
-  entry: guardfuzz lint --project
-  language: system
+  description: Check the project's Claude Code settings.
+  entry: scripts/pre-commit lint --project
+  language: script
   files: ^\.claude/settings\.json$
