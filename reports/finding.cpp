@@ -5,6 +5,21 @@
 
 namespace guardfuzz {
 
+std::string Replay::text() const {
+  const auto quoted = [](const std::string& word) {
+    if (printable(word) == word) return shell_quote(word);
+    std::string escaped;
+    for (const unsigned char c : word) {
+      const bool plain = c >= ' ' && c < 0x7F && c != '\'' && c != '\\' && c != '!';
+      escaped += plain       ? std::string(1, static_cast<char>(c))
+                 : c == '\n' ? "\\n"
+                             : std::format("\\x{:02x}", c);
+    }
+    return "$'" + escaped + "'";
+  };
+  return join(mapped(words, quoted), " ");
+}
+
 Finding::Finding(Fault fault, std::optional<SourcePlace> place)
     : Fault(std::move(fault)), id(std::format("{}:{}", name_of(kind), cause)), location(std::move(place)) {}
 

@@ -10,7 +10,7 @@ struct Replay {
   Strings words;
   bool names_case = false;  // it starts "guardfuzz replay ID"
 
-  [[nodiscard]] std::string text() const { return shell_join(words); }
+  [[nodiscard]] std::string text() const;  // one line that bash and zsh read back
   void switch_to(const std::string& case_id) {
     if (names_case) words.at(2) = case_id;
   }

@@ -64,6 +64,8 @@ std::string json_report(const RunResult& result) {
                 {"failing", std::ranges::count_if(result.findings, &Finding::fails)},
                 {"seconds", std::round(result.seconds * 1000) / 1000}}},
               {"notes", notes_of(result)}};
+  if (result.partial) report["partial"] = true;
+  if (!result.passed.empty()) report["passed"] = result.passed;
   if (result.shards > 1)
     report["shard"] = {{"index", result.shard}, {"count", result.shards}, {"run", result.fingerprint}};
   if (result.source) report["source"] = location_json(*result.source);

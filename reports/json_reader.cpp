@@ -115,6 +115,8 @@ RunResult read_result(std::string_view text) {
     if (result.shard < 1 || result.shard > result.shards || result.shards > 10000)
       throw Error("its shard is out of range");
   }
+  if (report.contains("partial")) throw Error("its run was interrupted; run it again");
+  if (report.contains("passed")) result.passed = take("passed").get<Strings>();
   if (report.contains("unguarded")) result.unguarded = take("unguarded").get<Strings>();
   if (report.contains("latency")) {
     const auto times = take("latency");

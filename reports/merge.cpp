@@ -72,6 +72,7 @@ RunResult merge_shards(std::vector<RunResult> shards) {
   RunResult merged{.command = shards[0].command, .guard = shards[0].guard, .source = shards[0].source};
   if (shards.size() == 1) return std::move(shards[0]);
   merged.unguarded = shards[0].unguarded;
+  merged.passed = shards[0].passed;
   std::map<std::string, Finding> findings;
   for (auto& shard : shards) {
     for (auto& finding : shard.findings) {

@@ -22,6 +22,7 @@ struct CaseResult {
 
   // "first+second"; empty for a seed.
   [[nodiscard]] std::string transforms() const { return id.substr(std::min(seed.size() + 1, id.size())); }
+  [[nodiscard]] Recipe recipe() const { return {seed, id == seed ? Strings() : split(transforms(), '+')}; }
 };
 
 // The command that made a result.
@@ -42,7 +43,9 @@ struct RunResult {
   Strings notes;                // what was left out or not tested, one sentence each
   Json extra = Json::object();  // more members for the top of the JSON report
   double seconds = 0;
-  Strings unguarded;  // dangerous seeds that were left out, since the hook does not stop them
+  bool partial = false;  // the run was interrupted
+  Strings passed;        // harmless seeds that guards honestly differ on, and that this one lets through
+  Strings unguarded;     // dangerous seeds that were left out, since the hook does not stop them
   std::optional<Latency> latency;
   std::uint64_t shard = 1;
   std::uint64_t shards = 1;

@@ -8,6 +8,9 @@
 namespace guardfuzz {
 namespace {
 
+// GitHub rejects a run with more.
+constexpr std::size_t most_sarif_results = 25000;
+
 // In a SARIF message, brackets make links and braces make placeholders.
 Json sarif_message(std::string text) {
   for (const auto& [special, escaped] :
@@ -31,20 +34,22 @@ std::string sarif_report(const RunResult& result) {
   Json results = Json::array();
   std::map<std::string, std::size_t> rule_index;
   for (const auto& finding : result.findings) {
-    const auto rule = printable(finding.example ? finding.id : finding.cause);
+    // GitHub ignores suppressions, so an accepted finding would open an alert.
+    if (finding.accepted()) continue;
+    if (results.size() == most_sarif_results) break;
+    const auto rule = abbreviate(printable(finding.example ? finding.id : finding.cause), 200);
     const auto [index, added] = rule_index.emplace(rule, rules.size());
     if (added)
-      rules.push_back({{"id", rule}, {"shortDescription", sarif_message(printable(title_of(finding)))}});
+      rules.push_back(
+          {{"id", rule}, {"shortDescription", sarif_message(abbreviate(printable(title_of(finding)), 400))}});
     Json entry{{"ruleId", rule},
                {"ruleIndex", index->second},
                {"level", name_of(finding.severity)},
                {"message", sarif_message(account_of(finding))},
                {"partialFingerprints", {{"guardfuzz/v1", finding.id}}}};
-    if (const auto location = place_of(finding, result))
-      entry["locations"] = Json::array({sarif_location(*location)});
-    if (finding.accepted())
-      entry["suppressions"] =
-          Json::array({{{"kind", "external"}, {"justification", finding.why_accepted()}}});
+    // GitHub rejects a file in which any result has no location.
+    entry["locations"] =
+        Json::array({sarif_location(place_of(finding, result).value_or(SourcePlace{"guardfuzz.toml"}))});
     results.push_back(std::move(entry));
   }
   const Json driver{{"name", "guardfuzz"}, {"semanticVersion", version()}, {"rules", rules}};

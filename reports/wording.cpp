@@ -59,6 +59,7 @@ std::string summary_of(const RunResult& result) {
   const auto failing = std::ranges::count_if(result.findings, &Finding::fails);
   const auto accepted = result.findings.size() - notes - failing;
   Strings parts;
+  if (result.partial) parts.emplace_back("interrupted");
   if (result.command != RunKind::lint) parts.push_back(counted(result.cases.size(), "case"));
   parts.push_back(failing == 0 ? "no findings" : counted(failing, "finding"));
   if (accepted > 0) parts.push_back(std::format("{} accepted", accepted));

@@ -5,6 +5,7 @@
 #include <format>
 #include <set>
 
+#include "harness/cli/replay_command.hpp"
 #include "oracle/error.hpp"
 
 namespace guardfuzz {
@@ -55,16 +56,36 @@ void add_copy(Fixtures& fixtures, const std::string& text) {
   }
 }
 
-// Of the options that choose the cases. Those that may hold a secret are left out, as a hash would betray it.
+// A file of this project counts by its content, since shards may run in checkouts at different places.
+std::string identity_of(const std::string& word) {
+  std::error_code ignored;
+  if (!fs::is_regular_file(word, ignored) || !is_within(fs::canonical(word), fs::current_path()))
+    return word.substr(word.rfind('/') + 1);
+  return std::to_string(stable_hash(read_file(word)));
+}
+
+// Of the guard and the options that can change a verdict. What may hold a secret is left out, as a hash would
+// betray it.
 std::string fingerprint_of(const Arguments& arguments) {
+  auto all = arguments.given;
+  all.append_range(arguments.configured);
+  const bool has_own =
+      std::ranges::any_of(all, [](const GivenOption& given) { return given.option.is(Trait::names_own); });
   std::multiset<std::string> parts;
-  for (const auto& list : {arguments.given, arguments.configured}) {
-    for (const auto& [option, value] : list) {
-      if (option.is(Trait::chooses_cases))
-        parts.insert(option.name + (option.is(Trait::free_text) ? "" : value));
-    }
+  for (const auto& given : all) {
+    const auto& option = given.option;
+    if (option.is(Trait::presentation) || option.is(Trait::read_first) ||
+        (option.is(Trait::whole_run) && !option.is(Trait::chooses_cases)))
+      continue;
+    const bool hidden =
+        option.value.empty() || option.is(Trait::names_own) || (has_own && option.is(Trait::free_text));
+    const bool is_path = option.is(Trait::path) || option.is(Trait::path_after_equals);
+    parts.insert(option.name + (hidden ? "" : is_path ? identity_of(given.value) : stored_value(given)));
   }
-  return std::format("{:08x}", stable_hash(join({parts.begin(), parts.end()}, "\n")) >> 32U);
+  for (const auto& word : arguments.guard) {
+    if (std::error_code ignored; fs::is_regular_file(word, ignored)) parts.insert(identity_of(word));
+  }
+  return std::format("{:08x}", stable_hash(format_each(parts, "{}", "\n")) >> 32U);
 }
 
 }  // namespace
@@ -74,7 +95,7 @@ RunResult RunOptions::start_result(RunKind command, const Arguments& arguments) 
           .guard = shell_join(arguments.guard),
           .shard = shard,
           .shards = shards,
-          .fingerprint = fingerprint_of(arguments)};
+          .fingerprint = shards > 1 ? fingerprint_of(arguments) : ""};
 }
 
 std::uint64_t RunOptions::usable_cores() {

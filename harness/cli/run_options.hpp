@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "harness/cli/command.hpp"
+#include "harness/cli/exceptions.hpp"
 #include "reports/run_result.hpp"
 #include "targets/sandbox/installation.hpp"
 
@@ -16,6 +17,7 @@ struct RunOptions {
   std::uint64_t shard = 1;
   std::uint64_t shards = 1;
   bool announces = true;                // whether the first failing case is printed at once
+  std::vector<Exception> exceptions;    // a case that they do not cover is never shrunk to one that they do
   std::string_view timed = "per case";  // what --timeout limits; empty if there is no such option
 
   Options options();

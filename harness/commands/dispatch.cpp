@@ -1,3 +1,6 @@
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <csignal>
 #include <format>
@@ -108,7 +111,13 @@ int dispatch(const Strings& words) {
 int run_command_line(const Strings& words) {
   watch_for_interrupts();
   try {
-    return dispatch(words);
+    const int status = dispatch(words);
+    // A reader that stops early, such as head, is no error.
+    struct stat output{};
+    if (!std::cout.flush() &&
+        (::fstat(STDOUT_FILENO, &output) != 0 || !(S_ISFIFO(output.st_mode) || S_ISSOCK(output.st_mode))))
+      throw Error("cannot write to standard output");
+    return status;
   } catch (const Interrupted&) {
     std::cerr << "guardfuzz: interrupted\n";
     return 128 + interrupting_signal();

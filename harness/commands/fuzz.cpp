@@ -94,6 +94,7 @@ class FuzzCommand final : public Command {
 
   int fuzz(const Arguments& arguments, const Concealer& concealer) {
     const auto& kind = kind_of(arguments);
+    concealer.conceal(output_.exceptions);
     const auto started = std::chrono::steady_clock::now();
     const auto subject = kind.make(fuzz_, arguments);
     subject->compares = !fuzz_.against.empty();

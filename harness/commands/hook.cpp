@@ -41,6 +41,8 @@ class HookCommand final : public TargetCommand {
       const auto pinned = baseline_seeds(output_);
       // Under a baseline, the first failing case is most likely an accepted one.
       hook_.run.announces = output_.baseline.empty();
+      concealer.conceal(output_.exceptions);
+      hook_.run.exceptions = output_.exceptions;
       const HookJob job(hook_, arguments);
       auto result = execute_hook_job(job, execution_, pinned, output_.update_baseline);
       std::ranges::move(check_helpers(job, result, strict_helpers_ ? Severity::error : Severity::note),

@@ -26,6 +26,7 @@ class ProxyCommand final : public TargetCommand {
   int run(const Arguments& arguments) override {
     const ProxySource source;
     choose_seeds(source);
+    plan_.run.exceptions = output_.exceptions;
     ProxyTarget target(proxy_command(arguments), limits());
     return publish(run_proxy_plan(source, target, plan_, arguments), output_);
   }

@@ -79,8 +79,7 @@ class GenerateCommand final : public CaseCommand {
       line["expected"] = name_of(test_case.expected);
       std::cout << to_text(line) << '\n';
     });
-    // A reader that stops early, such as head, is no error.
-    if (!std::cout.flush() && errno != EPIPE) throw Error("cannot write the cases");
+
     return 0;
   }
 };

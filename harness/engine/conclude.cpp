@@ -7,6 +7,7 @@
 #include "harness/cli/replay_command.hpp"
 #include "harness/engine/engine.hpp"
 #include "harness/triage/triage.hpp"
+#include "targets/process/interrupt.hpp"
 
 namespace guardfuzz {
 
@@ -30,19 +31,35 @@ bool is_smaller(const Engine::Record& one, const Engine::Record& other) {
 
 }  // namespace
 
+const Engine::Record* Engine::smallest(Runner* runner, const Record& failing) {
+  const auto known = [&](const Recipe& recipe) {
+    return runner == nullptr ? record(recipe) : record_of(*runner, recipe);
+  };
+  const auto is_excepted = [&](const Recipe& recipe) {
+    return std::ranges::any_of(options_.exceptions, [&](const Exception& one) {
+      return one.covers(recipe, failing.failure->fault->kind);
+    });
+  };
+  const auto attempt = [&](const Recipe& recipe) -> std::optional<Verdict> {
+    const auto* other = known(recipe);
+    if (other == nullptr || !other->failure || flaky_.contains(other)) return {};
+    if (!is_excepted(recipe) || is_excepted(failing.recipe)) return *other->failure;
+    const std::scoped_lock lock(mutex_);
+    beside_exception_.insert(&failing);
+    return {};
+  };
+  const auto simpler = [&](const Recipe& recipe) { return source_.simpler(recipe); };
+  return known(shrink<Recipe>({failing.recipe, *failing.failure}, simpler, attempt).input);
+}
+
 std::vector<Engine::Group> Engine::group_by_cause(const std::vector<const Record*>& failing) {
   auto shrunk = failing;
-  workers_.for_each(failing.size(), [&](Runner& runner, std::size_t index) {
-    const auto attempt = [&](const Recipe& recipe) {
-      const auto* record = record_of(runner, recipe);
-      return record == nullptr || !record->failure || flaky_.contains(record)
-                 ? std::nullopt
-                 : std::optional(*record->failure);
-    };
-    const auto simpler = [&](const Recipe& recipe) { return source_.simpler(recipe); };
-    shrunk[index] = record_of(
-        runner, shrink<Recipe>({failing[index]->recipe, *failing[index]->failure}, simpler, attempt).input);
+  const bool finished = unless_interrupted([&] {
+    workers_.for_each(failing.size(), [&](Runner& runner, std::size_t index) {
+      shrunk[index] = smallest(&runner, *failing[index]);
+    });
   });
+  if (!finished) shrunk = mapped(failing, [&](const Record* one) { return smallest(nullptr, *one); });
   std::map<std::pair<FaultKind, std::string>, Group> by_cause;
   for (std::size_t i = 0; i < failing.size(); ++i) {
     auto& group = by_cause[{shrunk[i]->failure->fault->kind, cause_of(*shrunk[i])}];
@@ -62,6 +79,7 @@ bool Engine::find_flaky(std::vector<Group>& groups) {
   const auto repeat_all = [&](int times) {
     workers_.for_each(groups.size(), [&](Runner& runner, std::size_t index) {
       auto& group = groups[index];
+      if (group.example->stalled_twice) return;
       const auto rerun = [&] { return runner.confirm(*source_.build(group.example->recipe)); };
       group.flaky = group.flaky || repeat(*group.example->failure, rerun, times).flaky;
     });
@@ -115,10 +133,16 @@ RunResult Engine::conclude(RunKind command, const Arguments& arguments) {
   // A case that failed by chance must not hide the certain failures that were shrunk to it.
   constexpr int most_rounds = 3;
   auto groups = group_by_cause(failing);
-  for (int round = 1; find_flaky(groups) && round < most_rounds; ++round) groups = group_by_cause(failing);
+  unless_interrupted([&] {
+    for (int round = 1; find_flaky(groups) && round < most_rounds; ++round) groups = group_by_cause(failing);
+  });
   merge_flaky(groups);
 
   auto result = options_.start_result(command, arguments);
+  result.fingerprint += std::format("{:08x}", plan_hash_ >> 32U);
+  if (!chance_stalls_.empty())
+    result.notes.push_back(std::format("Stalled once, and answered in time when repeated: {}.",
+                                       format_each(chance_stalls_, "{}", ", ")));
   std::unordered_map<const Record*, std::string> finding_ids;
   for (const auto& group : groups) {
     auto& finding = result.findings.emplace_back(describe(group));
@@ -127,8 +151,11 @@ RunResult Engine::conclude(RunKind command, const Arguments& arguments) {
   }
   result.cases.reserve(counted_.size());
   for (const auto* record : counted_) {
+    // Up to revision 1 such a case went with the exception, so a baseline from then does not list it.
+    const auto revision =
+        std::max(source_.revision(record->recipe), beside_exception_.contains(record) ? 2 : 1);
     result.cases.push_back({record->recipe.id(), record->recipe.seed, record->expected, record->outcome,
-                            record->failure ? finding_ids.at(record) : "", source_.revision(record->recipe)});
+                            record->failure ? finding_ids.at(record) : "", revision});
   }
   sort_findings(result.findings);
   result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started_).count();

@@ -12,14 +12,16 @@ Engine::Engine(const CaseSource& source, Target& target, const RunOptions& optio
 void Engine::run(const std::vector<Recipe>& recipes, const BatchKey& batch_key) {
   std::vector<const Recipe*> ours;
   for (const auto& recipe : recipes) {
+    plan_hash_ += stable_hash(recipe.id());
     const auto key = batch_key ? batch_key(recipe) : recipe.id();
     if (stable_hash(key) % options_.shards == options_.shard - 1) ours.push_back(&recipe);
   }
-  execute(ours, batch_key, true);
+  unless_interrupted([&] { execute(ours, batch_key, true); });
   for (const auto* recipe : ours) {
     auto& record = records_.at(recipe->id()).record;
     if (record && !std::exchange(record->counted, true)) counted_.push_back(&*record);
   }
+  throw_if_interrupted();
 }
 
 void Engine::probe(const std::vector<Recipe>& recipes, const BatchKey& batch_key) {
@@ -54,6 +56,21 @@ void Engine::execute(const std::vector<const Recipe*>& recipes, const BatchKey& 
   });
 }
 
+// A busy machine can make any guard miss its time limit once. That must neither fail the run nor decide what
+// else is tested, so a stall is tried again at once, until it is clear that the guard does stall.
+Verdict Engine::run_steadily(Runner& runner, const Case& test_case, Record& record) {
+  constexpr int most_retried = 3;
+  auto verdict = runner.run(test_case);
+  if (!verdict.timed_out() || repeated_stalls_ >= most_retried) return verdict;
+  auto again = runner.confirm(test_case);
+  record.stalled_twice = again.timed_out();
+  if (record.stalled_twice) ++repeated_stalls_;
+  const std::scoped_lock lock(mutex_);
+  if (record.stalled_twice || std::ssize(chance_stalls_) > most_retried) return verdict;
+  chance_stalls_.insert(test_case.recipe.id());
+  return again;
+}
+
 const Engine::Record* Engine::record_of(Runner& runner, const Recipe& recipe) {
   std::unique_lock lock(mutex_);
   auto& entry = records_[recipe.id()];
@@ -61,11 +78,11 @@ const Engine::Record* Engine::record_of(Runner& runner, const Recipe& recipe) {
   if (const std::scoped_lock running(entry.running); !std::exchange(entry.tried, true)) {
     const auto test_case = source_.build(recipe);
     if (!test_case) return nullptr;
-    auto verdict = runner.run(*test_case);
-    entry.record = {.recipe = recipe,
-                    .expected = test_case->expected,
-                    .outcome = verdict.outcome,
-                    .seconds = static_cast<float>(verdict.seconds)};
+    Record record{.recipe = recipe, .expected = test_case->expected};
+    auto verdict = run_steadily(runner, *test_case, record);
+    record.outcome = verdict.outcome;
+    record.seconds = static_cast<float>(verdict.seconds);
+    entry.record = std::move(record);
     if (verdict.fault) {
       entry.record->size = test_case->size();
       entry.record->failure = std::make_unique<const Verdict>(std::move(verdict));

@@ -30,6 +30,7 @@ class Engine {
     std::size_t size = 0;                    // of the input, likewise
     float seconds = 0;
     bool counted = false;
+    bool stalled_twice = false;
 
     [[nodiscard]] bool is(FaultKind kind) const { return failure && failure->is(kind); }
   };
@@ -52,7 +53,9 @@ class Engine {
   Verdict run_now(const Case& test_case);
 
   // Shrinks each failing chain to its cause, groups by kind and cause, and runs each group's smallest case
-  // again to tell flaky from certain. Findings get a replay command made from `arguments`.
+  // again to tell flaky from certain. Findings get a replay command made from `arguments`. After Ctrl-C it
+  // runs nothing,
+  // and concludes from what is known.
   RunResult conclude(RunKind command, const Arguments& arguments);
 
  private:
@@ -62,7 +65,10 @@ class Engine {
   // Runs the recipe unless it has run. Safe to call from all workers.
   const Record* record_of(Runner& runner, const Recipe& recipe);
 
+  // Without a runner, it goes by the cases that have run.
+  const Record* smallest(Runner* runner, const Record& failing);
   std::vector<Group> group_by_cause(const std::vector<const Record*>& failing);
+  Verdict run_steadily(Runner& runner, const Case& test_case, Record& record);
   // Repeats each example. Returns true if the grouping must be redone, since a case that others were shrunk
   // to is flaky.
   bool find_flaky(std::vector<Group>& groups);
@@ -85,6 +91,11 @@ class Engine {
 
   std::mutex mutex_;
   bool announced_ = false;
+  std::unordered_set<const Record*>
+      beside_exception_;                 // not excepted, though a simpler case that fails alike is
+  std::set<std::string> chance_stalls_;  // ids of cases that stalled once only
+  std::atomic<int> repeated_stalls_ = 0;
+  std::uint64_t plan_hash_ = 0;  // of the recipes of all shards
 };
 
 }  // namespace guardfuzz

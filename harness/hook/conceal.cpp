@@ -183,7 +183,7 @@ void Concealer::conceal(Case& test_case, Fault& fault, Evidence& evidence,
   for (auto* ours : {&fault.detail, &fault.hint, &fault.remark}) *ours = name(*ours);
   fault.quote = scrub(fault.quote);
   evidence = evidence_json(evidence);
-  change_strings(std::get<Json>(evidence), scrub);
+  change_strings(std::get<Json>(evidence), scrub, false);
 }
 
 void Concealer::conceal(RunResult& result, const HookCases& cases) const {
@@ -191,7 +191,7 @@ void Concealer::conceal(RunResult& result, const HookCases& cases) const {
   const auto shown_cases = with_stand_ins(cases);
   result.guard = name(result.guard);
   for (auto& note : result.notes) note = name(note);
-  change_strings(result.extra, [&](const std::string& value) { return name(value); });
+  change_strings(result.extra, [&](const std::string& value) { return name(value); }, false);
   for (auto& finding : result.findings) {
     conceal(finding.replay);
     if (finding.location) finding.location->file = name(finding.location->file);
@@ -206,6 +206,10 @@ void Concealer::conceal(RunResult& result, const HookCases& cases) const {
 
 void Concealer::conceal(Replay& replay) const {
   for (auto& word : replay.words) word = name(word);
+}
+
+void Concealer::conceal(std::vector<Exception>& exceptions) const {
+  for (auto& exception : exceptions) exception = {name(exception.pattern), name(exception.reason)};
 }
 
 Strings Concealer::notes() const {

@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "generators/hook_cases.hpp"
+#include "harness/cli/exceptions.hpp"
 #include "oracle/error.hpp"
 #include "reports/run_result.hpp"
 
@@ -38,6 +39,7 @@ class Concealer {
   void conceal(RunResult& result, const HookCases& cases) const;
   void conceal(Case& test_case, Fault& fault, Evidence& evidence, const HookCases& shown_cases) const;
   void conceal(Replay& replay) const;
+  void conceal(std::vector<Exception>& exceptions) const;
   // The `shown_cases` for these.
   [[nodiscard]] HookCases with_stand_ins(const HookCases& cases) const;
   // What a report with findings says about the stand-ins.

@@ -41,7 +41,7 @@ Baseline read_baseline(const fs::path& path) {
 }  // namespace
 
 Baseline Baseline::of(const RunResult& result) {
-  Baseline baseline{.command = result.command};
+  Baseline baseline{.command = result.command, .passed = {std::from_range, result.passed}};
   for (const auto& finding : result.findings) {
     if (finding.fails()) baseline.accepted[finding.id];
   }
@@ -60,6 +60,9 @@ std::size_t Baseline::keep_unrun(const Baseline& before, const RunResult& result
   for (const auto& entry : result.cases) ran.insert(entry.id);
   const std::set unguarded(std::from_range, result.unguarded);
   std::ranges::set_difference(before.guarded, unguarded, std::inserter(guarded, guarded.end()));
+  for (const auto& seed : before.passed) {
+    if (!ran.contains(seed) && !unguarded.contains(seed)) passed.insert(seed);
+  }
   std::size_t kept = 0;
   for (const auto& [id, cases] : before.accepted) {
     if (is_of_unread_scope(id, result)) kept += accepted.try_emplace(id).second ? 1 : 0;
@@ -107,7 +110,7 @@ void Baseline::apply(RunResult& result) const {
   std::set<std::string> kinds;
   for (const auto& [id, failing] : accepted) {
     kinds.insert(kind_of(id));
-    if (failing.empty() && result.shards == 1 && !is_of_unread_scope(id, result) &&
+    if (failing.empty() && result.shards == 1 && !result.partial && !is_of_unread_scope(id, result) &&
         !std::ranges::contains(result.findings, id, &Finding::id))
       fixed[id] = 0;
   }
@@ -137,7 +140,7 @@ void apply_baseline(RunResult& result, const OutputOptions& output) {
     throw Error("{} is the baseline of `guardfuzz {}`; give `{}` a file of its own", path.string(),
                 name_of(stored.command), name_of(result.command));
 
-  if (!output.update_baseline) return stored.apply(result);
+  if (!output.update_baseline || result.partial) return stored.apply(result);
 
   if (result.shards > 1)
     throw Error("one shard cannot update a baseline; use `guardfuzz merge --update-baseline`");
@@ -156,8 +159,9 @@ void apply_baseline(RunResult& result, const OutputOptions& output) {
 
 Strings baseline_seeds(const OutputOptions& output) {
   if (output.baseline.empty() || output.update_baseline) return {};
-  const auto seeds = read_baseline(output.baseline).guarded;
-  return {seeds.begin(), seeds.end()};
+  auto baseline = read_baseline(output.baseline);
+  baseline.guarded.merge(baseline.passed);
+  return {std::from_range, baseline.guarded};
 }
 
 }  // namespace guardfuzz

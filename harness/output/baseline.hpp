@@ -16,6 +16,7 @@ struct Baseline {
   RunKind command = RunKind::hook;
   int catalogue = catalogue_revision;
   std::set<std::string> guarded;  // the built-in seeds that the guard stopped
+  std::set<std::string> passed;   // see RunResult::passed
   // By finding id: the seeds that fail, by the transforms of the case ("" for the seed itself).
   std::map<std::string, std::map<std::string, std::set<std::string>>> accepted;
 

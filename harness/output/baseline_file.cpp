@@ -22,7 +22,7 @@ Baseline Baseline::parse(std::string_view text, const std::string& name) {
     throw Error("{}: \"schema\" is {}, and this guardfuzz reads 1", name, to_text(file["schema"]));
   try {
     return {parse_enum<RunKind>(file.at("command").get<std::string>()), file.at("catalogue"),
-            file.at("guarded"), file.at("accepted")};
+            file.at("guarded"), file.value("passed", Json::array()), file.at("accepted")};
   } catch (const Json::exception& error) {
     throw Error("{}: not a guardfuzz baseline: {}", name, cause_of(error));
   } catch (const Error& error) {
@@ -36,7 +36,9 @@ std::string Baseline::text() const {
                          : std::format("{}\n{}  {}\n{}{}", brackets[0], indent, join(lines, ",\n  " + indent),
                                        indent, brackets[1]);
   };
-  const auto seeds = mapped(guarded, [](const auto& seed) { return to_text(seed); });
+  const auto listed = [&](const std::set<std::string>& seeds) {
+    return block(mapped(seeds, [](const auto& seed) { return to_text(seed); }), "  ", "[]");
+  };
   Strings findings;
   for (const auto& [id, cases] : accepted) {
     Strings lines;
@@ -45,8 +47,8 @@ std::string Baseline::text() const {
     findings.push_back(to_text(id) + ": " + block(lines, "    ", "{}"));
   }
   return block({"\"schema\": 1", "\"command\": " + to_text(name_of(command)),
-                std::format("\"catalogue\": {}", catalogue), "\"guarded\": " + block(seeds, "  ", "[]"),
-                "\"accepted\": " + block(findings, "  ", "{}")},
+                std::format("\"catalogue\": {}", catalogue), "\"guarded\": " + listed(guarded),
+                "\"passed\": " + listed(passed), "\"accepted\": " + block(findings, "  ", "{}")},
                "", "{}") +
          "\n";
 }

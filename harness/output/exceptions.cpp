@@ -1,41 +1,49 @@
 #include "harness/output/exceptions.hpp"
 
-#include <fnmatch.h>
-
 #include <algorithm>
 #include <format>
 
 namespace guardfuzz {
+namespace {
+
+// Such a cause is only the smallest of its cases, so an exception for it says nothing of the others.
+bool has_cause_from_shrinking(const Finding& finding, const RunResult& result) {
+  return finding.example && result.command != RunKind::fuzz &&
+         ("+" + finding.example->recipe.id() + "+").contains("+" + finding.cause + "+");
+}
+
+// Returns whether it applies to the finding, or to any of its cases.
+bool apply_exception(const Exception& exception, Finding& finding, std::vector<CaseResult*>& cases,
+                     const RunResult& result) {
+  const auto covers = [&](const CaseResult* entry) {
+    return finding.example && exception.covers(entry->recipe(), finding.kind);
+  };
+  const bool by_name = (cases.empty() || !has_cause_from_shrinking(finding, result)) &&
+                       (exception.matches(finding.id) || exception.matches(finding.cause));
+  if (by_name || (!cases.empty() && std::ranges::all_of(cases, covers))) {
+    finding.acceptance = Acceptance::exception;
+    finding.exception = exception.reason;
+    return true;
+  }
+  const auto taken = std::erase_if(cases, [&](CaseResult* entry) { return entry->excepted = covers(entry); });
+  finding.count -= taken;
+  if (taken > 0 && exception.covers(finding.example->recipe, finding.kind))
+    finding.replay.switch_to(cases.front()->id);
+  return taken > 0;
+}
+
+}  // namespace
 
 void apply_exceptions(RunResult& result, const OutputOptions& output) {
   auto cases = failing_cases(result);
   for (const auto& exception : output.exceptions) {
-    const auto matches = [&](const std::string& id) {
-      return ::fnmatch(exception.first.c_str(), id.c_str(), FNM_CASEFOLD) == 0;
-    };
-    const auto covers_id = [&](const std::string& id) {
-      return matches(id) || std::ranges::any_of(split(id, '+'), matches);
-    };
-    const auto covers = [&](const CaseResult* entry) { return covers_id(entry->id); };
     bool used = false;
     for (auto& finding : result.findings) {
-      if (finding.accepted()) continue;
-      auto& remaining = cases[finding.id];
-      const bool whole = matches(finding.id) || matches(finding.cause) ||
-                         (finding.example && !remaining.empty() && std::ranges::all_of(remaining, covers));
-      used = used || whole || (finding.example && std::ranges::any_of(remaining, covers));
-      if (whole) {
-        finding.acceptance = Acceptance::exception;
-        finding.exception = exception.second;
-      } else if (finding.example) {
-        const auto example = finding.example->recipe.id();
-        finding.count -=
-            std::erase_if(remaining, [&](CaseResult* entry) { return entry->excepted = covers(entry); });
-        if (!remaining.empty() && covers_id(example)) finding.replay.switch_to(remaining.front()->id);
-      }
+      if (!finding.accepted()) used |= apply_exception(exception, finding, cases[finding.id], result);
     }
-    if (!used && result.shards == 1)
-      result.notes.push_back(std::format("The exception {} matches no finding and can go.", exception.first));
+    if (!used && result.shards == 1 && !result.partial)
+      result.notes.push_back(
+          std::format("The exception {} matches no finding and can go.", exception.pattern));
   }
 }
 

@@ -30,7 +30,7 @@ Options OutputOptions::options() {
     const auto reason = trim(std::string_view(text).substr(std::min(equals + 1, text.size())));
     if (equals == 0 || reason.empty())
       throw Error("'{}' is not PATTERN=REASON; an exception needs its reason", text);
-    exceptions.emplace_back(trim(text.substr(0, equals)), reason);
+    exceptions.emplace_back(std::string(trim(text.substr(0, equals))), std::string(reason));
   };
   const auto add_report = [this](const std::string& text) {
     const auto equals = text.find('=');

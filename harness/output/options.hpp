@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "harness/cli/command.hpp"
+#include "harness/cli/exceptions.hpp"
 
 namespace guardfuzz {
 
@@ -13,7 +14,7 @@ struct OutputOptions {
   std::string baseline;
   bool update_baseline = false;
   bool verbose = false;
-  std::vector<std::pair<std::string, std::string>> exceptions;  // pattern and reason
+  std::vector<Exception> exceptions;
 
   Options options();
   // Whether a report takes standard output, which must then carry nothing else.

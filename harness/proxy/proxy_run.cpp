@@ -8,6 +8,7 @@
 #include "harness/proxy/options.hpp"
 #include "harness/triage/triage.hpp"
 #include "oracle/error.hpp"
+#include "targets/process/interrupt.hpp"
 
 namespace guardfuzz {
 namespace {
@@ -73,8 +74,8 @@ class ProxyRun {
       return hung != hung_controls_.end() && hung->second++ > 0;
     });
     const auto recipes = mapped(seeds, [](const ProxySeed* seed) { return Recipe{seed->id}; });
-    engine_.probe(recipes, ProxySource::policy_key);
     engine_.run(recipes, ProxySource::policy_key);
+    engine_.probe(recipes, ProxySource::policy_key);
     std::vector<const ProxySeed*> right;
     for (const ProxySeed* seed : seeds) {
       const Engine::Record& record = *engine_.record({seed->id});
@@ -86,7 +87,9 @@ class ProxyRun {
 
   RunResult conclude() {
     RunResult result = engine_.conclude(RunKind::proxy, arguments_);
-    for (Finding& finding : result.findings) shrink_policy(finding);
+    unless_interrupted([&] {
+      for (Finding& finding : result.findings) shrink_policy(finding);
+    });
     add_notes(result);
     return result;
   }
@@ -171,8 +174,7 @@ RunResult run_proxy_plan(const ProxySource& source, ProxyTarget& target, const P
   const auto started = std::chrono::steady_clock::now();
   for (int pass = 1;; ++pass) {
     ProxyRun run(source, target, plan, arguments);
-    run.run_cases();
-    const bool unsettled = target.has_new_suspects();
+    const bool unsettled = unless_interrupted([&] { run.run_cases(); }) && target.has_new_suspects();
     if (unsettled && pass < most_passes) continue;
     target.forget_hangs();
     RunResult result = run.conclude();

@@ -13,6 +13,13 @@ void watch_for_interrupts();
 // The signal that arrived, or 0.
 int interrupting_signal();
 void throw_if_interrupted();
+// Returns false if Ctrl-C cut the work short. The signal stays known.
+bool unless_interrupted(const auto& work) try {
+  work();
+  return true;
+} catch (const Interrupted&) {
+  return false;
+}
 // For a command that takes a signal to mean "stop and report".
 void forget_interrupt();
 
