@@ -10,6 +10,12 @@ namespace guardfuzz {
 // Whether `path` is `folder` or lies under it, by name alone.
 bool is_within(const std::filesystem::path& path, const std::filesystem::path& folder);
 
+// Replaces each folder's path in the text by another, only where it is whole, so that /home/al leaves
+// /home/alex alone. The first pair that fits counts.
+std::string with_folders_renamed(
+    const std::string& text,
+    const std::vector<std::pair<std::filesystem::path, std::filesystem::path>>& renames);
+
 bool has_glob(std::string_view path);
 
 // For each count from 0, whether the pattern's steps match that many leading steps of the path. "**" stands

@@ -18,6 +18,7 @@
 #include "oracle/error.hpp"
 #include "targets/process/spawn.hpp"
 #include "targets/sandbox/channel.hpp"
+#include "targets/sandbox/path_log.hpp"
 #include "targets/sandbox/scratch_tree.hpp"
 
 namespace guardfuzz {
@@ -124,7 +125,7 @@ class SandboxAgent {
       fs::create_directories(path.parent_path());
       if (!path.has_filename()) continue;
       remove_tree(path);
-      create_fixture(path, row[1].get_ref<const std::string&>());
+      if (!row[1].is_null()) create_fixture(path, row[1].get_ref<const std::string&>());
     }
   }
 
@@ -186,6 +187,7 @@ class SandboxAgent {
 }  // namespace
 
 void serve_if_sandbox_agent(int argc, char** argv) {
+  if (argc > 3 && argv[1] == tracer_flag) trace_paths(std::stoi(argv[2]), argv + 3);
   if (argc != 2 || argv[1] != agent_flag) return;
   ::close(agent_program);
   SandboxAgent().serve();

@@ -178,7 +178,10 @@ Layout plan_layout(const SandboxSpec& spec, const fs::path& home) {
     planner.cover_sockets();
   }
   for (const auto& [written, target] : spec.links) planner.link(fixture_path(written, home), target);
-  return planner.take();
+  auto layout = planner.take();
+  // A mounted file could not be replaced.
+  for (const auto& [path, content] : spec.replaced) layout.erase(path);
+  return layout;
 }
 
 fs::path fixture_path(std::string_view written, const fs::path& home) {

@@ -31,6 +31,10 @@ struct Place {
 using Layout = std::map<fs::path, Place>;
 
 constexpr std::string_view isolated_home = "/home/user";
+// When each made-up file was last changed, in seconds since 1970.
+constexpr long scratch_date = 1700000000;
+// The address of the scratch repository's origin.
+constexpr std::string_view scratch_remote = "https://git.example.com/demo/project.git";
 
 // Everything that a sandbox with this home holds, beyond what bubblewrap itself provides.
 Layout plan_layout(const SandboxSpec& spec, const fs::path& home);

@@ -11,6 +11,7 @@
 #include "targets/process/spawn.hpp"
 #include "targets/sandbox/channel.hpp"
 #include "targets/sandbox/layout.hpp"
+#include "targets/sandbox/path_log.hpp"
 
 namespace guardfuzz {
 namespace {
@@ -106,11 +107,17 @@ struct Sandbox::State {
   fs::path home{isolated_home};
   Environment environment;
   AgentLink agent;
+  std::shared_ptr<PathLog> path_log;
+  Json replaced = Json::array();
 };
 
 Sandbox::Sandbox(const SandboxSpec& spec) : state_(std::make_unique<State>()) {
-  auto& [temporary, home, environment, agent] = *state_;
+  auto& [temporary, home, environment, agent, path_log, replaced] = *state_;
   environment = spec.variables;
+  path_log = spec.path_log;
+  for (const auto& [path, content] : spec.replaced) {
+    if (spec.isolated) replaced.push_back(Json::array({path.string(), content ? Json(*content) : Json()}));
+  }
   if (!spec.isolated) {
     home = temporary.emplace().path() / "home";
     environment["TMPDIR"] = temporary->path() / "tmp";
@@ -168,13 +175,17 @@ std::unique_ptr<Process> Sandbox::start(const Launch& launch, bool lasting, cons
 
 std::unique_ptr<Process> Sandbox::start_with(Streams streams, const Launch& launch, bool lasting,
                                              const std::vector<int>& extra) {
+  auto descriptors = streams.for_child(extra);
+  const auto argv = state_->path_log ? PathLog::watched(launch.argv, descriptors.size()) : launch.argv;
+  if (state_->path_log) descriptors.push_back(state_->path_log->descriptor());
+  if (!state_->replaced.empty())
+    state_->agent.ask({{"do", "put"}, {"files", state_->replaced}, {"home", home().string()}});
   const Json request{{"do", "start"},
-                     {"argv", launch.argv},
+                     {"argv", argv},
                      {"environment", launch.environment},
                      {"directory", launch.directory.string()},
                      {"lasting", lasting}};
-  auto process =
-      std::make_unique<SandboxedProcess>(state_->agent, state_->agent.ask(request, streams.for_child(extra)));
+  auto process = std::make_unique<SandboxedProcess>(state_->agent, state_->agent.ask(request, descriptors));
   streams.hand_to(*process);
   return process;
 }

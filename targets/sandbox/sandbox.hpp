@@ -3,6 +3,7 @@
 #include <format>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,7 @@
 
 namespace guardfuzz {
 
+class PathLog;
 class Streams;
 
 // File contents by path. A relative path is in the scratch project and "~/x" is in the scratch home.
@@ -36,6 +38,10 @@ struct SandboxSpec {
   Strings addresses;
   // Read-only files by absolute path, such as /etc/hosts. Only when isolated.
   std::map<std::string, std::string> system_files;
+  // Host files that each process finds with other content, or missing. Only when isolated.
+  std::map<fs::path, std::optional<std::string>> replaced;
+  // If set, it gets the paths that each process uses.
+  std::shared_ptr<PathLog> path_log;
 };
 
 struct IsolationError : Error {

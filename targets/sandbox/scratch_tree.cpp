@@ -66,7 +66,7 @@ void ScratchTree::restore() {
   }
   for (auto* entry : rebuilt) {
     // With an old date, any write shows even within one tick of the clock.
-    constexpr std::array<timespec, 2> long_ago{{{1700000000, 0}, {1700000000, 0}}};
+    constexpr std::array<timespec, 2> long_ago{{{scratch_date, 0}, {scratch_date, 0}}};
     if (!entry->second.place.shows_host()) {
       ::utimensat(AT_FDCWD, entry->first.c_str(), long_ago.data(), AT_SYMLINK_NOFOLLOW);
     }
