@@ -2,13 +2,16 @@
 
 #include <algorithm>
 #include <format>
+#include <ranges>
 #include <set>
 
 #include "oracle/error.hpp"
 #include "oracle/json.hpp"
-#include "oracle/json_lines.hpp"
+#include "oracle/settings/hook_limits.hpp"
 #include "oracle/shell/tree.hpp"
 #include "targets/hook/setup.hpp"
+#include "targets/plugins.hpp"
+#include "targets/sandbox/user_files.hpp"
 #include "targets/settings_files.hpp"
 
 namespace guardfuzz {
@@ -57,50 +60,72 @@ void add_settings(ConfiguredHooks& hooks, const Settings& settings) {
   }
 }
 
-void add_plugin_file(ConfiguredHooks& hooks, const Settings& settings, const fs::path& path,
-                     const fs::path& root) {
-  // Its "hooks" member has the form, and the faults, of a settings file's.
-  const auto file =
-      read_settings_file(read_settings_source(Scope::project, path.lexically_normal()), settings.client());
-  add_discarded(hooks, file, "plugin");
-  if (file.fate != SettingsFile::Fate::loaded) return;
-  for (auto handler : file.handlers) {
-    handler.plugin_root = fs::canonical(root);
-    if (const auto reason = why_switched_off(settings, Scope::user); !reason.empty()) {
-      add_switched_off(hooks, handler, reason);
-    } else {
-      hooks.handlers.push_back(std::move(handler));
+void add_plugin(ConfiguredHooks& hooks, const Settings& settings, const Plugin& plugin) {
+  const auto scope = plugin.forced ? Scope::managed : Scope::user;
+  for (const auto& source : plugin.hook_files) {
+    // Its "hooks" member has the form, and the faults, of a settings file's.
+    const auto file = read_settings_file(source, settings.client());
+    add_discarded(hooks, file, "plugin");
+    if (file.fate != SettingsFile::Fate::loaded) continue;
+    for (auto handler : file.handlers) {
+      handler.plugin_root = plugin.root;
+      if (const auto reason = why_switched_off(settings, handler, scope); !reason.empty()) {
+        add_switched_off(hooks, handler, reason);
+      } else {
+        hooks.handlers.push_back(with_allowed_variables(settings, std::move(handler), scope));
+      }
     }
   }
 }
 
-// hooks/hooks.json, and what the manifest names or holds.
-std::set<fs::path> plugin_hook_files(const fs::path& root) {
-  std::set<fs::path> files;
-  if (fs::exists(root / "hooks/hooks.json")) files.insert((root / "hooks/hooks.json").lexically_normal());
-  const auto manifest = root / ".claude-plugin/plugin.json";
-  if (!fs::exists(manifest)) return files;
-  const auto content = parse_json_file(read_file(manifest), manifest);
-  const auto* named = find_member(content, "hooks");
-  for (const auto& entry : named == nullptr    ? Json::array()
-                           : named->is_array() ? *named
-                                               : Json::array({*named})) {
-    if (entry.is_string() || named->is_object())
-      files.insert((entry.is_string() ? root / entry.get<std::string>() : manifest).lexically_normal());
+// By its folder, or by one hooks file.
+Plugin named_plugin(const fs::path& given) {
+  if (!fs::is_directory(given)) {
+    auto source = read_settings_source(Scope::project, given.lexically_normal());
+    const auto folder = fs::absolute(given).parent_path();
+    return {.root = fs::canonical(folder.filename() == "hooks" ? folder.parent_path() : folder),
+            .hook_files = {std::move(source)}};
   }
-  return files;
+  auto plugin = read_plugin(given);
+  if (plugin.hook_files.empty())
+    throw Error("{} has no hooks/hooks.json, and no manifest that names hooks", given.string());
+  return plugin;
 }
 
-void add_plugin(ConfiguredHooks& hooks, const Settings& settings, const fs::path& given) {
-  if (!fs::is_directory(given)) {
-    const auto folder = fs::absolute(given).parent_path();
-    return add_plugin_file(hooks, settings, given,
-                           folder.filename() == "hooks" ? folder.parent_path() : folder);
+// Adds the hooks of the plugins that the scopes bring, and names the hooks that only some sessions have.
+void add_extensions(ConfiguredHooks& hooks, const Settings& settings, const ScopeOptions& scopes,
+                    std::vector<Plugin> plugins, bool plugin_alone) {
+  const auto reads = [&](Scope scope) {
+    return !plugin_alone &&
+           (scopes.files.empty() || std::ranges::contains(scopes.files | std::views::keys, scope));
+  };
+  const auto user_folder = SettingsPlaces::usual().user_folder;
+  const auto project_folder = scopes.project_folder() / ".claude";
+  plugins.append_range(enabled_plugins(settings, user_folder, scopes.project_folder()));
+  std::set<fs::path> folders;
+  Strings untested;
+  if (reads(Scope::user) && !user_folder.empty()) {
+    plugins.append_range(skill_folder_plugins(settings, user_folder));
+    folders.insert(user_folder);
   }
-  const auto files = plugin_hook_files(given);
-  if (files.empty())
-    throw Error("{} has no hooks/hooks.json, and no manifest that names hooks", given.string());
-  for (const auto& file : files) add_plugin_file(hooks, settings, file, given);
+  if (reads(Scope::project) && folders.insert(project_folder).second) {
+    for (const auto& plugin : skill_folder_plugins(settings, project_folder)) {
+      if (!plugin.hook_files.empty()) untested.push_back(short_path(plugin.root));
+    }
+  }
+  for (const auto& plugin : plugins) {
+    if (plugin.root.empty()) {
+      hooks.notes.push_back(
+          std::format("Not tested: the plugin {}, which is enabled but not installed here.", plugin.id));
+    } else if (folders.insert(plugin.root).second) {
+      add_plugin(hooks, settings, plugin);
+    }
+  }
+  for (const auto& folder : folders)
+    untested.append_range(front_matter_hooks(folder) | std::views::transform(short_path));
+  if (!untested.empty())
+    hooks.notes.push_back(
+        std::format("Not tested: the hooks in {}, which only some sessions load.", join(untested, ", ")));
 }
 
 bool expands_unquoted(const shell::Script& script, std::string_view variable) {
@@ -138,12 +163,13 @@ void drop_split_commands(ConfiguredHooks& hooks, const fs::path& project) {
 
 ConfiguredHooks configured_hooks(const HookSourceOptions& source) {
   ConfiguredHooks hooks;
-  const bool in_plugin = source.scopes.files.empty() && !plugin_hook_files(".").empty();
+  const bool in_plugin = source.scopes.files.empty() && !read_plugin(".").hook_files.empty();
   const auto plugin = source.plugin.empty() && in_plugin ? "." : source.plugin;
   const bool plugin_alone = !plugin.empty() && source.scopes.files.empty();
   const auto settings = plugin_alone ? Settings({}, source.scopes.client) : source.scopes.load();
   add_settings(hooks, settings);
-  if (!plugin.empty()) add_plugin(hooks, settings, plugin);
+  add_extensions(hooks, settings, source.scopes,
+                 plugin.empty() ? std::vector<Plugin>() : std::vector{named_plugin(plugin)}, plugin_alone);
 
   drop_split_commands(hooks, fs::absolute(source.scopes.project_folder()));
 

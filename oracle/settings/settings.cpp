@@ -4,6 +4,7 @@
 #include <format>
 
 #include "oracle/json.hpp"
+#include "oracle/settings/hook_limits.hpp"
 
 namespace guardfuzz {
 
@@ -91,15 +92,18 @@ bool Settings::sandboxed() const {
   return enabled && *enabled->value == true;
 }
 
-std::optional<Setting> hooks_switched_off(const Settings& settings, Scope scope) {
+std::optional<Setting> hooks_switched_off(const Settings& settings, Scope scope, bool in_plugin) {
   auto disabled = settings.switched_on("/disableAllHooks");
   // Only an administrator can switch off an administrator's hooks.
   if (scope == Scope::managed) return disabled && disabled->scope() == scope ? disabled : std::nullopt;
-  return disabled ? disabled : settings.switched_on("/allowManagedHooksOnly");
+  if (disabled) return disabled;
+  auto managed_only = settings.switched_on("/allowManagedHooksOnly");
+  return managed_only || in_plugin ? managed_only : plugins_only_setting(settings);
 }
 
-std::string why_switched_off(const Settings& settings, Scope scope) {
-  const auto off = hooks_switched_off(settings, scope);
+std::string why_switched_off(const Settings& settings, const Handler& handler, Scope scope) {
+  auto off = hooks_switched_off(settings, scope, !handler.plugin_root.empty());
+  if (!off) off = hook_url_refusal(settings, handler, scope);
   return off ? std::format("{}: {} switches it off.", off->where(), dotted(off->pointer)) : "";
 }
 
@@ -107,11 +111,11 @@ LoadedHooks load_hooks(const Settings& settings) {
   LoadedHooks hooks;
   for (const auto& top : settings.files()) {
     const auto* const blocker = settings.startup_blocker();
-    auto reason = (blocker != nullptr ? *blocker : *top.file).why_not_loaded();
-    if (reason.empty()) reason = why_switched_off(settings, top.scope());
+    const auto not_loaded = (blocker != nullptr ? *blocker : *top.file).why_not_loaded();
     for (const auto& handler : top.file->handlers) {
+      const auto reason = not_loaded.empty() ? why_switched_off(settings, handler, top.scope()) : not_loaded;
       if (reason.empty()) {
-        hooks.handlers.push_back(handler);
+        hooks.handlers.push_back(with_allowed_variables(settings, handler, top.scope()));
       } else {
         hooks.dropped.push_back({handler, reason});
       }

@@ -71,13 +71,14 @@ struct LoadedHooks {
   std::vector<Dropped> dropped;
 };
 
-// The PreToolUse handlers that load, given discarded files, disableAllHooks and allowManagedHooksOnly.
+// The PreToolUse handlers that load, given discarded files and the settings that limit hooks.
 // For a file so broken that it shows no handler, see SettingsFile::why_not_loaded().
 LoadedHooks load_hooks(const Settings& settings);
 
-// The setting that switches off the hooks of that scope, if one does. A plugin's count as the user's.
-std::optional<Setting> hooks_switched_off(const Settings& settings, Scope scope);
-// That as a sentence; empty if none does.
-std::string why_switched_off(const Settings& settings, Scope scope);
+// The setting that switches off the hooks of that scope, if one does. A plugin's count as the user's,
+// unless managed settings enable it.
+std::optional<Setting> hooks_switched_off(const Settings& settings, Scope scope, bool in_plugin = false);
+// A sentence on that setting, or one that refuses this handler alone; empty if it runs.
+std::string why_switched_off(const Settings& settings, const Handler& handler, Scope scope);
 
 }  // namespace guardfuzz
