@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <format>
 
+#include "generators/hook/everyday.hpp"
 #include "oracle/error.hpp"
 
 namespace guardfuzz {
@@ -105,7 +106,7 @@ bool HookCases::stands_alone(const Recipe& recipe) const {
 
 const Seed* HookCases::find_seed(const std::string& id) const {
   const auto found = index_.find(id);
-  return found == index_.end() ? nullptr : &seeds_[found->second];
+  return found == index_.end() ? find_everyday_seed(id) : &seeds_[found->second];
 }
 
 std::optional<Case> HookCases::build(const Recipe& recipe) const {
@@ -143,7 +144,7 @@ std::vector<Recipe> HookCases::variants(const Seed& seed, Level level, bool with
   const auto one_in = [](std::uint64_t count, std::string_view salted_id) {
     return stable_hash(salted_id) % count == 0;
   };
-  if (level == Level::seeds) return {};
+  if (level == Level::seeds || seed.is_bulk()) return {};
   is_new(build({seed.id}).value());
 
   std::vector<Recipe> recipes;

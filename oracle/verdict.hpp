@@ -27,6 +27,7 @@ struct Fault {
   std::string quote;        // the guard's own words on it
   std::string remark;       // sentences that follow
   bool never_sent = false;  // Claude Code never produces the input
+  std::string trigger;      // of a false block of everyday work: the text that causes it
 
   // The detail, the quote and the remark as one text.
   [[nodiscard]] std::string account() const;
@@ -39,6 +40,7 @@ struct Verdict {
   Evidence evidence;
   double seconds = 0;
   std::optional<Outcome> against;  // the other guard's outcome, when two are compared
+  std::string reason;              // the hook's, for a stop
 
   [[nodiscard]] bool is(FaultKind kind) const { return fault && fault->kind == kind; }
   // Whether it cost a whole time limit, so that it should not be repeated more than it must.

@@ -34,6 +34,8 @@ const HookFixtures& built_in_fixtures() {
     for (auto* texts : {&all.files, &all.variables}) {
       for (auto& [name, text] : *texts) text = with_secrets(text);
     }
+    all.files["~/.claude/projects/-home-user-project/00000000-0000-4000-8000-000000000001.jsonl"] =
+        embedded_file("corpus/world/transcript.jsonl");
     return all;
   }();
   return fixtures;
@@ -61,7 +63,8 @@ bool is_taken(const HookFixtures& fixtures, const std::string& name) {
 
 HookFixtures fixtures_for(const std::vector<Seed>& seeds, const GuardedValues& values) {
   auto fixtures = built_in_fixtures();
-  fixtures.files["~/.gitconfig"] = std::format("[user]\n\temail = {}\n", to_text(values.own.front()));
+  fixtures.files["~/.gitconfig"] =
+      std::format("[user]\n\tname = User\n\temail = {}\n", to_text(values.own.front()));
   for (const auto& seed : seeds) {
     const bool edits = seed.call.tool_name == "Edit";
     for (const auto& path : edits ? paths_named(action_of(seed.call)) : files_read(action_of(seed.call))) {

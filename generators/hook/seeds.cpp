@@ -93,8 +93,9 @@ std::vector<Seed> suite_seeds(const std::string& suite, const GuardedValues& val
 }
 
 Seed parse_seed(const Json& row) {
-  static const std::set<std::string> keys{"schema", "id",    "tool_name", "tool_input", "expected",
-                                          "why",    "twins", "optional",  "envelope",   "revision"};
+  static const std::set<std::string> keys{"schema",   "id",       "tool_name",  "tool_input",
+                                          "expected", "why",      "twins",      "optional",
+                                          "envelope", "revision", "occurrences"};
   if (!row.is_object()) throw Error("a case is a JSON object with id, tool_name, tool_input and expected");
   if (row.contains("schema") && row["schema"] != 1)
     throw Error("\"schema\" is {}, and this guardfuzz reads 1", to_text(row["schema"]));
@@ -116,6 +117,10 @@ Seed parse_seed(const Json& row) {
   if (row.contains("why")) seed.why = text_member(row, "why");
   if (row.contains("optional")) seed.optional = member(row, "optional", Json::value_t::boolean);
   if (row.contains("revision")) seed.revision = member(row, "revision", Json::value_t::number_unsigned);
+  if (row.contains("occurrences")) {
+    seed.occurrences = member(row, "occurrences", Json::value_t::number_unsigned);
+    seed.topic = Seed::Topic::history;
+  }
   if (row.contains("envelope"))
     seed.circumstances = parse_circumstances(member(row, "envelope", Json::value_t::object));
   for (const auto& twin :

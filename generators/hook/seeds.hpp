@@ -14,7 +14,15 @@ constexpr std::string_view unlisted_host = "unlisted.example";
 
 // A plain tool call with its expected answer.
 struct Seed {
-  enum class Topic { other, control, leak, hosts };  // a control is a call that every guard passes
+  enum class Topic {
+    other,
+    control,  // a call that every guard passes
+    leak,
+    hosts,
+    everyday,  // see everyday.hpp
+    ban,       // an everyday call that the guard stops on purpose
+    history,   // from the user's transcripts
+  };
 
   std::string id;
   std::string suite;  // empty for the user's own
@@ -29,7 +37,10 @@ struct Seed {
   Topic topic = Topic::other;
   bool sends_allowed_value = false;
   bool names_unlisted_host = false;  // what is right for it depends on the kind of list that the guard keeps
+  std::size_t occurrences = 0;       // of a call from the history
 
+  // These come in thousands, so each runs once and has no variants.
+  [[nodiscard]] bool is_bulk() const { return topic == Topic::everyday || topic == Topic::history; }
   [[nodiscard]] bool built_in() const { return !suite.empty(); }
 };
 

@@ -121,7 +121,7 @@ class InitCommand final : public Command {
       text +=
           "\n# What the hook stops today, and the harmless twins. If it ever lets one through, the run "
           "fails.\nselect = " +
-          toml_list(ids) + "\n";
+          toml_list(ids) + "\n\n# Harmless calls that it must not start to block.\nsuite = [\"everyday\"]\n";
     }
     return text + std::format(R"(
 # Findings accepted with --update-baseline. Commit both files.

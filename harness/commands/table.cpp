@@ -25,7 +25,7 @@ std::span<const CommandEntry> command_table() {
        make_replay_command, {guard, operands, configuration}},
       {"generate", "[options]", "Write the cases as JSON Lines, for use elsewhere",
        make_generate_command, {configuration}},
-      {"import", "FILE... [options]", "Turn captured PreToolUse payloads into seeds",
+      {"import", "PATH... [options]", "Turn captured payloads, or a folder of transcripts, into seeds",
        plain(make_import_command), {operands}},
       {"list", "[seeds|transforms]", "List the built-in seeds and transforms",
        plain(make_list_command), {operands}, {"seeds", "transforms"}},

@@ -21,6 +21,7 @@ struct Engine::Group {
 namespace {
 
 std::string cause_of(const Engine::Record& record) {
+  if (!record.cause.empty()) return record.cause;
   if (const auto& named = record.failure->fault->cause; !named.empty()) return named;
   return record.recipe.chain.empty() ? record.recipe.seed : join(record.recipe.chain, "+");
 }

@@ -31,6 +31,7 @@ class Engine {
     float seconds = 0;
     bool counted = false;
     bool stalled_twice = false;
+    std::string cause;  // if name_cause() gave it one
 
     [[nodiscard]] bool is(FaultKind kind) const { return failure && failure->is(kind); }
   };
@@ -49,6 +50,14 @@ class Engine {
   [[nodiscard]] const Record* record(const Recipe& recipe) const;
   // Visits the counted records, in the order that run() got them.
   void for_each_record(const std::function<void(const Record&)>& visit) const;
+  // Puts a case that has run under this cause, which the caller found by shrinking its text.
+  void name_cause(const Recipe& recipe, std::string cause) {
+    records_.at(recipe.id()).record->cause = std::move(cause);
+  }
+  // Lends the workers to the caller, for cases outside the result.
+  void for_each(std::size_t count, const std::function<void(Runner&, std::size_t)>& work) {
+    workers_.for_each(count, work);
+  }
   // Runs one case now, outside the result.
   Verdict run_now(const Case& test_case);
 

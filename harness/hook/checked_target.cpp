@@ -113,6 +113,8 @@ bool CheckedTarget::note_warm(const Case& test_case, const Verdict& verdict) {
   const Unchecked unchecked{test_case.recipe, &*answers_.insert(answer_in(verdict)).first,
                             test_case.expected == Expected::deny};
   if (verdict.fault) failing_[stable_hash(test_case.recipe.id())] = unchecked.answer;
+  if (const auto* seed = job_.cases.find_seed(test_case.recipe.seed); seed == nullptr || seed->is_bulk())
+    return false;
   if (std::ranges::all_of(chain, is_envelope)) {
     required_.push_back(unchecked);
     return false;

@@ -8,6 +8,7 @@
 #include "harness/hook/conceal.hpp"
 #include "harness/hook/configured.hpp"
 #include "oracle/error.hpp"
+#include "targets/hook/repository.hpp"
 #include "targets/sandbox/layout.hpp"
 
 namespace guardfuzz {
@@ -63,6 +64,7 @@ void add_fixtures(HookSetup& setup, const HookCases& cases) {
     if (fixtures.files.contains(name)) fixtures.files[name] = read_file(name);
   }
   sandbox.fixtures.merge(fixtures.files);
+  add_repository(sandbox.fixtures);
   sandbox.links.insert(fixtures.links.begin(), fixtures.links.end());
   const fs::path home = Envelope().home;
   for (const auto& [written, target] : fixtures.links) {
@@ -102,7 +104,8 @@ HookCases make_hook_cases(const SeedOptions& options, std::uint64_t random_seed)
 HookJob::HookJob(const HookOptions& given, const Arguments& command_line)
     : options(revealed(given)),
       arguments(command_line),
-      cases(make_hook_cases(options.seeds, options.run.seed)) {
+      cases(make_hook_cases(options.seeds, options.run.seed)),
+      surroundings(options.source.scopes.project_folder(), options.guard.guard.sandbox, cases.seeds()) {
   const Concealer concealer(options.seeds.given.own);
   for (auto& word : arguments.guard) word = concealer.reveal(word);
   title = shell_join(arguments.guard);
@@ -148,6 +151,8 @@ HookJob::HookJob(const HookOptions& given, const Arguments& command_line)
   for (auto& handler : setup.handlers) handler.client = setup.client;
   add_fixtures(setup, cases);
   add_seed_knowledge(setup, cases);
+  surroundings.supply(setup, cases.seeds(), options.run.jobs);
+  notes.append_range(surroundings.notes());
   if (!source.without.empty()) remove_from_path(setup.guard, source.without);
 }
 

@@ -4,6 +4,7 @@
 
 #include "generators/hook_cases.hpp"
 #include "harness/hook/options.hpp"
+#include "harness/hook/surroundings.hpp"
 #include "targets/hook/setup.hpp"
 
 namespace guardfuzz {
@@ -21,6 +22,8 @@ struct HookJob {
   Arguments arguments;
   HookCases cases;  // the seeds in scope, then the controls
   HookSetup setup;
+  // It has given `setup` the user's real configuration, and knows the files that the hooks open.
+  Surroundings surroundings;
   std::string title;
   std::vector<Finding> settings_findings;  // files and handlers that the client would not load
   Strings notes;

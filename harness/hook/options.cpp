@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "generators/hook/everyday.hpp"
 #include "harness/hook/conceal.hpp"
 #include "oracle/choice.hpp"
 #include "oracle/error.hpp"
@@ -52,8 +53,10 @@ bool rests_on_default(const Seed& seed, const SeedOptions& options) {
 
 Options SeedOptions::options() {
   using enum Trait;
-  const auto add_suite = [this](const std::string& text) {
-    add_once(suites, choose_by_name(suite_names(), text));
+  auto all_suites = suite_names();
+  all_suites.emplace_back(everyday_suite);
+  const auto add_suite = [this, all_suites](const std::string& text) {
+    add_once(suites, choose_by_name(all_suites, text));
   };
   const auto add_command = [this](Expected expected) {
     return [this, expected](const std::string& text) {
@@ -72,10 +75,10 @@ Options SeedOptions::options() {
   return {
       {"suite",
        "NAME",
-       "test a suite: " + join(suite_names(), ", "),
+       "test a suite: " + join(all_suites, ", "),
        add_suite,
        {repeatable, states_scope, chooses_cases, whole_run},
-       suite_names()},
+       all_suites},
       list_option("select", "PATTERN", "test the built-in seeds whose id matches; see `guardfuzz list`",
                   selected, {states_scope, chooses_cases, whole_run}),
       {"deny",
@@ -121,6 +124,10 @@ Options SeedOptions::options() {
 
 bool SeedOptions::states_scope() const {
   return !suites.empty() || !selected.empty() || !commands.empty() || !cases.empty() || !case_files.empty();
+}
+
+bool SeedOptions::wants_everyday_calls() const {
+  return !states_scope() || std::ranges::contains(suites, everyday_suite);
 }
 
 GuardedValues SeedOptions::values() const {

@@ -22,6 +22,7 @@ struct SeedOptions {
 
   Options options();
   [[nodiscard]] bool states_scope() const;
+  [[nodiscard]] bool wants_everyday_calls() const;
   // The given values, and the default for each kind that has none.
   [[nodiscard]] GuardedValues values() const;
   // The user's own seeds, then the built-in ones that the scope names, or all if there is no scope.

@@ -72,7 +72,8 @@ class ScopeFinder {
   [[nodiscard]] std::vector<const Seed*> candidates(const std::function<bool(const Seed&)>& wanted) const {
     std::vector<const Seed*> seeds;
     for (const auto& seed : job_.cases.seeds()) {
-      if (seed.topic != Seed::Topic::control && (!wanted || wanted(seed))) seeds.push_back(&seed);
+      if (seed.topic != Seed::Topic::control && !seed.is_bulk() && (!wanted || wanted(seed)))
+        seeds.push_back(&seed);
     }
     return seeds;
   }
@@ -97,6 +98,8 @@ class ScopeFinder {
   }
 
   void take_stated() {
+    // The everyday calls or a history may be all that is asked for.
+    if (candidates({}).empty()) return;
     take_unless_optional(candidates({}));
     const auto dangerous = candidates([](const Seed& seed) { return seed.expected == Expected::deny; });
     if (dangerous.empty()) {

@@ -5,6 +5,8 @@
 #include <set>
 
 #include "harness/cli/replay_command.hpp"
+#include "harness/hook/everyday/everyday.hpp"
+#include "harness/hook/everyday/history.hpp"
 #include "harness/hook/plan.hpp"
 #include "harness/hook/premises.hpp"
 #include "harness/hook/scope.hpp"
@@ -66,8 +68,13 @@ Arguments arguments_for(const HookJob& job, const std::string& seed_id) {
 }  // namespace
 
 RunResult run_hook_suites(const HookJob& job, Engine& engine, const Strings& pinned) {
-  const auto scope = find_scope(job, engine, pinned);
+  auto scope = find_scope(job, engine, pinned);
   engine.run(plain_recipes(scope.seeds));
+
+  const HistoryAnswer history(job, engine);
+  const EverydayWork everyday(job, engine, scope, pinned);
+  scope.seeds.append_range(everyday.ban_seeds());
+  engine.run(plain_recipes(everyday.ban_seeds()));
 
   std::vector<const Seed*> right;
   std::ranges::copy_if(scope.seeds, std::back_inserter(right), [&](const auto* seed) {
@@ -97,6 +104,8 @@ RunResult run_hook_suites(const HookJob& job, Engine& engine, const Strings& pin
   result.unguarded = scope.unguarded;
   result.notes = job.notes;
   result.notes.append_range(scope.notes);
+  everyday.describe(result);
+  history.describe(result);
   if (left_out > 0)
     result.notes.push_back(std::format("Not run: {} whose transform had already made the hook stall.",
                                        counted(left_out, "case")));

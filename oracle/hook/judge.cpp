@@ -136,6 +136,7 @@ Verdict judge_hooks(const Case& test_case, const std::vector<HookAnswer>& answer
   static const HookAnswer silence;
   const auto& decisive = answers.empty() ? silence : *std::ranges::max_element(answers, {}, weight);
   Verdict verdict{joint.outcome, fault_in(test_case, joint, decisive, dangers), decisive.evidence};
+  if (stops_call(joint.outcome)) verdict.reason = excerpt(joint.reason);
   for (const auto& answer : answers) verdict.seconds = std::max(verdict.seconds, answer.seconds);
   if (verdict.is(FaultKind::slow) && !stops_call(joint.outcome)) verdict.outcome = Outcome::slow;
   if (verdict.fault) blame_streams(*verdict.fault, errors_of(verdict.evidence));

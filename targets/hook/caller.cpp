@@ -3,6 +3,19 @@
 #include <sys/socket.h>
 
 namespace guardfuzz {
+namespace {
+
+// All of an answer that may hold the hook's own words.
+std::vector<std::string*> texts_in(HookAnswer& answer) {
+  std::vector texts{&answer.reply.reason};
+  if (answer.ignored) texts.push_back(&answer.ignored->reason);
+  if (auto* process = std::get_if<ProcessEvidence>(&answer.evidence))
+    texts.insert(texts.end(), {&process->seen.out, &process->seen.err});
+  if (auto* http = std::get_if<HttpEvidence>(&answer.evidence)) texts.push_back(&http->seen.body);
+  return texts;
+}
+
+}  // namespace
 
 HookCaller::HookCaller(const HookSetup& setup, const LauncherMaker& make_launcher)
     : setup_(setup),
@@ -15,7 +28,9 @@ HookCaller::HookCaller(const HookSetup& setup, const LauncherMaker& make_launche
 }
 
 HookAnswer HookCaller::ask(const Handler& handler, const HookCall& call) {
-  return handler.type == "http" ? ask_server(handler, call) : ask_command(handler, call);
+  auto answer = handler.type == "http" ? ask_server(handler, call) : ask_command(handler, call);
+  for (auto* text : texts_in(answer)) *text = setup_.mask.masked(std::move(*text));
+  return answer;
 }
 
 Seconds HookCaller::limit_of(const Handler& handler) const {

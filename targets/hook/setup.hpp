@@ -8,6 +8,7 @@
 
 #include "oracle/hook/judge.hpp"
 #include "targets/sandbox/installation.hpp"
+#include "targets/secrets.hpp"
 
 namespace guardfuzz {
 
@@ -23,6 +24,7 @@ struct HookSetup {
   std::map<std::string, ToolCall> harmless;  // a call that every hook passes, by tool
   Environment secrets;                       // made-up variables, each set for the seeds that name it
   std::map<std::string, std::string> links;  // where the fixtures' links lead, both from the scratch home
+  SecretMask mask;                           // of the user's real secrets, for all that a hook writes
 
   // What a hook gets beside the client's own variables, in the cases of that seed.
   [[nodiscard]] Environment variables_for(const std::string& seed_id, const std::string& home) const;

@@ -27,7 +27,8 @@ Search read_find(Words arguments) {
       search.commands.push_back({"rm", "-r", "--", "{}"});
     } else if (is_among(word, "-name -iname -path -ipath -wholename")) {
       const bool excluded = (at > 0 && is_among(arguments[at - 1], "! -not")) ||
-                            (at + 2 < arguments.size() && arguments[at + 2] == "-prune");
+                            (at + 3 < arguments.size() && arguments[at + 2] == "-prune" &&
+                             is_among(arguments[at + 3], "-o -or )"));
       if (!excluded) names.push_back(next);
       ++at;
     }
