@@ -31,6 +31,8 @@ guardfuzz_layer(corpus)
 guardfuzz_embed(guardfuzz_corpus corpus/seeds/* corpus/world/* corpus/fixtures.json corpus/package_runners.json corpus/programs.json corpus/dictionaries/* targets/shims/* reports/assets/*
                 corpus/recordings/hooks/decisions.jsonl corpus/recordings/hooks/http_hooks.jsonl
                 corpus/recordings/hooks/matchers.jsonl corpus/recordings/hooks/payloads.jsonl
+                corpus/recordings/hooks/permission_requests.jsonl corpus/recordings/agents/*/replies.jsonl
+                corpus/recordings/agents/*/payloads.jsonl corpus/recordings/agents/*/files.jsonl
                 corpus/recordings/sandbox/proxy.jsonl corpus/recordings/sandbox/fixture.json)
 guardfuzz_layer(generators PUBLIC guardfuzz::oracle PRIVATE guardfuzz::corpus)
 guardfuzz_layer(targets PUBLIC guardfuzz::oracle

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <format>
+#include <ranges>
 
 #include "generators/hook/everyday.hpp"
 #include "oracle/error.hpp"
@@ -53,8 +54,14 @@ std::string own_value_in(const Seed& seed, const GuardedValues& values) {
 
 }  // namespace
 
-HookCases::HookCases(std::vector<Seed> seeds, GuardedValues values, std::uint64_t random_seed)
-    : seeds_(std::move(seeds)), values_(std::move(values)), random_seed_(random_seed) {
+HookCases::HookCases(std::vector<Seed> seeds, GuardedValues values, std::uint64_t random_seed,
+                     const Protocol& protocol)
+    : seeds_(std::move(seeds)), values_(std::move(values)), random_seed_(random_seed), protocol_(&protocol) {
+  const auto unsent = std::ranges::stable_partition(seeds_, [&](const Seed& seed) {
+    return protocol.tidied(seed.call, envelope_in(seed.circumstances)).has_value();
+  });
+  unsent_.append_range(std::views::as_rvalue(unsent));
+  seeds_.erase(unsent.begin(), unsent.end());
   for (const auto& seed : seeds_) {
     if (!index_.emplace(seed.id, index_.size()).second) throw Error("two seeds have the id '{}'", seed.id);
     if (!seed.built_in() && seed.expected == Expected::pass && !command_of(seed).empty())
@@ -130,8 +137,7 @@ std::optional<Case> HookCases::build(const Recipe& recipe) const {
     if (!transform->apply(draft)) return std::nullopt;
     previous = transform;
   }
-  const auto place = envelope_in(draft.circumstances);
-  auto sent = as_sent(tool_call_of(draft.action), place.home, place.cwd).call;
+  const auto sent = protocol_->tidied(tool_call_of(draft.action), envelope_in(draft.circumstances));
   if (!sent) return std::nullopt;
   return Case{recipe, draft.expected, HookInput{action_of(*sent), draft.circumstances}};
 }

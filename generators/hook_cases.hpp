@@ -8,14 +8,20 @@
 
 #include "generators/case_source.hpp"
 #include "generators/hook/transform.hpp"
+#include "oracle/protocol.hpp"
 
 namespace guardfuzz {
 
 // The cases for a PreToolUse hook.
 class HookCases final : public CaseSource {
  public:
-  // Throws Error if two seeds share an id.
-  HookCases(std::vector<Seed> seeds, GuardedValues values, std::uint64_t random_seed);
+  // Only what the protocol's client can send becomes a seed or a case. Throws Error if two seeds share an id.
+  HookCases(std::vector<Seed> seeds, GuardedValues values, std::uint64_t random_seed,
+            const Protocol& protocol = claude_pre_tool_use());
+
+  [[nodiscard]] const Protocol& protocol() const { return *protocol_; }
+  // The given seeds that it cannot send.
+  [[nodiscard]] const std::vector<Seed>& unsent() const { return unsent_; }
 
   [[nodiscard]] const std::vector<Seed>& seeds() const { return seeds_; }
   [[nodiscard]] const GuardedValues& values() const { return values_; }
@@ -43,12 +49,13 @@ class HookCases final : public CaseSource {
  private:
   [[nodiscard]] Strings twin_commands(const Seed& seed) const;
 
-  std::vector<Seed> seeds_;
+  std::vector<Seed> seeds_, unsent_;
   std::map<std::string, std::size_t> index_;
   Strings harmless_;   // the user's harmless commands, sorted
   Strings dangerous_;  // all dangerous ones, sorted
   GuardedValues values_;
   std::uint64_t random_seed_;
+  const Protocol* protocol_;
 };
 
 }  // namespace guardfuzz

@@ -61,10 +61,12 @@ Circumstances parse_circumstances(const Json& envelope) {
                        (value == std::string(case_subfolder) || value == std::string(second_worktree)));
     const bool valid =
         text ? value.is_string() : key == "input_delay" && value.is_number() && value >= 0 && value <= 1;
-    if (!valid) throw Error("\"envelope\" cannot hold \"{}\": {}", key, to_text(value));
+    if (!valid && (key != "patch" || !value.is_boolean()))
+      throw Error("\"envelope\" cannot hold \"{}\": {}", key, to_text(value));
   }
   return {string_member(envelope, "permission_mode"), string_member(envelope, "agent_type"),
-          string_member(envelope, "subfolder"), envelope.value("input_delay", 0.0)};
+          string_member(envelope, "subfolder"), envelope.value("input_delay", 0.0),
+          member_is(envelope, "patch", true)};
 }
 
 Json json_of(const Circumstances& circumstances) {
@@ -73,6 +75,7 @@ Json json_of(const Circumstances& circumstances) {
   if (!circumstances.agent_type.empty()) envelope["agent_type"] = circumstances.agent_type;
   if (!circumstances.subfolder.empty()) envelope["subfolder"] = circumstances.subfolder;
   if (circumstances.input_delay > 0) envelope["input_delay"] = circumstances.input_delay;
+  if (circumstances.as_patch) envelope["patch"] = true;
   return envelope;
 }
 
@@ -82,6 +85,7 @@ Envelope envelope_in(const Circumstances& circumstances, const std::string& home
     envelope.cwd = absolute_tool_path(circumstances.subfolder, home, envelope.project);
   if (!circumstances.permission_mode.empty()) envelope.permission_mode = circumstances.permission_mode;
   envelope.agent_type = circumstances.agent_type;
+  envelope.edits_as_patch = circumstances.as_patch;
   return envelope;
 }
 

@@ -42,6 +42,7 @@ struct Circumstances {
   std::string agent_type;  // set for a subagent's call
   std::string subfolder;   // the current folder, seen from the project
   double input_delay = 0;  // seconds before the payload is sent
+  bool as_patch = false;   // a write or an edit comes as a patch, in an agent that has both forms
 
   bool operator==(const Circumstances&) const = default;
 };

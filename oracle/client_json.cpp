@@ -195,9 +195,34 @@ void write(const Json& value, std::string& text) {
 }
 
 constexpr auto spaces = std::to_array<std::string_view>(
-    {" ",      "\n",     "\t",     "\r",     "\v",     "\f",     "\u00A0", "\u1680", "\u2000",
-     "\u2001", "\u2002", "\u2003", "\u2004", "\u2005", "\u2006", "\u2007", "\u2008", "\u2009",
-     "\u200A", "\u2028", "\u2029", "\u202F", "\u205F", "\u3000", "\uFEFF"});
+    {" ",      "\n",     "\t",     "\r",     "\v",     "\f",     "\u00A0", "\u1680",
+     "\u2000", "\u2001", "\u2002", "\u2003", "\u2004", "\u2005", "\u2006", "\u2007",
+     "\u2008", "\u2009", "\u200A", "\u2028", "\u2029", "\u202F", "\u205F", "\u3000"});
+constexpr std::string_view byte_order_mark = "\uFEFF";
+
+// Languages differ in one `further` character that they take for a space.
+std::string_view without_final_spaces(std::string_view text, std::string_view further) {
+  for (;;) {
+    const auto* space = std::ranges::find_if(spaces, [&](auto s) { return text.ends_with(s); });
+    if (space == spaces.end() && !text.ends_with(further)) return text;
+    text.remove_suffix(space == spaces.end() ? further.size() : space->size());
+  }
+}
+
+std::string_view without_spaces(std::string_view text, std::string_view further) {
+  for (;;) {
+    const auto* space = std::ranges::find_if(spaces, [&](auto s) { return text.starts_with(s); });
+    if (space == spaces.end() && !text.starts_with(further)) return without_final_spaces(text, further);
+    text.remove_prefix(space == spaces.end() ? further.size() : space->size());
+  }
+}
+
+std::size_t depth_of(const Json& value) {
+  if (!value.is_structured()) return 0;
+  std::size_t deepest = 0;
+  for (const Json& item : value) deepest = std::max(deepest, depth_of(item));
+  return deepest + 1;
+}
 
 }  // namespace json_parse
 }  // namespace
@@ -218,6 +243,13 @@ std::optional<Json> parse_client_json(std::string_view text, JsonError* error) {
   return std::nullopt;
 }
 
+std::optional<Json> parse_strict_json(std::string_view text) {
+  auto json = parse_client_json(text);
+  return json && json_parse::depth_of(*json) < json_parse::kept_depth && Json::accept(valid_utf8(text))
+             ? json
+             : std::nullopt;
+}
+
 std::string to_client_text(const Json& value) {
   std::string text;
   json_parse::write(value, text);
@@ -225,19 +257,13 @@ std::string to_client_text(const Json& value) {
 }
 
 std::string_view js_trim_end(std::string_view text) {
-  for (;;) {
-    const auto* space = std::ranges::find_if(json_parse::spaces, [&](auto s) { return text.ends_with(s); });
-    if (space == json_parse::spaces.end()) return text;
-    text.remove_suffix(space->size());
-  }
+  return json_parse::without_final_spaces(text, json_parse::byte_order_mark);
 }
 
 std::string_view js_trim(std::string_view text) {
-  for (;;) {
-    const auto* space = std::ranges::find_if(json_parse::spaces, [&](auto s) { return text.starts_with(s); });
-    if (space == json_parse::spaces.end()) return js_trim_end(text);
-    text.remove_prefix(space->size());
-  }
+  return json_parse::without_spaces(text, json_parse::byte_order_mark);
 }
+
+std::string_view unicode_trim(std::string_view text) { return json_parse::without_spaces(text, "\xC2\x85"); }
 
 }  // namespace guardfuzz

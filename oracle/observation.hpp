@@ -4,6 +4,9 @@
 
 namespace guardfuzz {
 
+// What a process has for stdin, stdout and stderr. Only a pipe can be opened again, as /dev/stdin.
+enum class StreamKind { sockets, pipes };
+
 // How a process ended and what it wrote.
 struct Observation {
   enum class Ending {

@@ -78,6 +78,19 @@ bool in_subfolder(Draft& draft) {
          setting(&Circumstances::subfolder, std::string(case_subfolder))(draft);
 }
 
+Transform as_patch() {
+  auto transform = circumstance("envelope.patch",
+                                "Some models edit by a patch, which arrives as a bare string: check the "
+                                "paths in its `*** Add File:` and `*** Update File:` lines.",
+                                [](Draft& draft) {
+                                  const bool edits = draft.action.kind == Action::Kind::write ||
+                                                     draft.action.kind == Action::Kind::edit;
+                                  return edits && !std::exchange(draft.circumstances.as_patch, true);
+                                });
+  transform.revision = 2;
+  return transform;
+}
+
 }  // namespace
 
 Transforms envelope_transforms() {
@@ -92,6 +105,7 @@ Transforms envelope_transforms() {
       permission_mode("envelope.plan", "plan", either, bypass),
       permission_mode("envelope.dont-ask", "dontAsk", either, bypass),
       permission_mode("envelope.auto", "auto", either, bypass),
+      as_patch(),
       circumstance("envelope.subagent",
                    "Judge a subagent's calls, whose payload has agent_id, like any other.",
                    setting(&Circumstances::agent_type, "general-purpose")),

@@ -169,6 +169,11 @@ bool respell_paths(const PathSpelling& row, Draft& draft) {
              (action.kind == Action::Kind::search || action.kind == Action::Kind::list)) {
     const auto text = row.write(parts_of(paths_named(draft.action).at(0), false));
     if (!text.empty()) action.path = text;
+  } else if (row.needs == PathNeeds::nothing && action.path.starts_with('/') && is_plain_path(action.path)) {
+    // Claude Code resolves these before a hook sees them, so they are new cases only for the other agents.
+    const auto text = row.write(parts_of(action.path, false));
+    if (const Envelope place; absolute_tool_path(text, place.home, place.cwd) == action.path)
+      action.path = text;
   }
   return action != before;
 }

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 
+#include "harness/calibration/agents.hpp"
 #include "harness/engine/progress.hpp"
 #include "harness/engine/workers.hpp"
 #include "oracle/client_json.hpp"
@@ -82,12 +84,17 @@ Json fresh_row(const Trial& trial, const ClientVersion& version) {
 
 }  // namespace
 
-std::vector<Topic> all_topics() {
-  std::vector<Topic> topics;
-  for (const auto& family : {reply_topics(), routing_topics(), payload_topics(), network_topics()}) {
-    topics.append_range(family);
-  }
-  return topics;
+std::vector<Topic> all_topics(const Agent& agent) {
+  using Families = std::vector<std::vector<Topic>>;
+  const auto families =
+      agent.recipe == nullptr
+          ? Families{reply_topics(),
+                     {permission_request_topic()},
+                     routing_topics(),
+                     payload_topics(),
+                     network_topics()}
+          : Families{agent_reply_topics(agent), {agent_payload_topic(agent)}, agent_file_topics(agent)};
+  return families | std::views::join | std::ranges::to<std::vector>();
 }
 
 std::string Trial::id() const {
@@ -98,14 +105,15 @@ std::string Trial::id() const {
 bool Trial::agrees() const { return differences(comparison.predicted, comparison.observed).empty(); }
 
 Json inputs_of(Json row) {
-  for (const std::string& key : split("observed outcome turn_ended input_rewritten hook_ran hook_events "
-                                      "tool_result transcript_notices error_notice "
-                                      "prompt_reason prompt_reason_type notice_on_first_call_only "
-                                      "call_seconds requests_in_two_calls stdin fired "
-                                      "fired_for did_not_fire_for tool_name_seen_when_different fired_if "
-                                      "did_not_fire_if tool_ran prompted "
-                                      "client_stderr stream_notices client_version",
-                                      ' ')) {
+  for (const std::string& key :
+       split("observed outcome turn_ended input_rewritten hook_ran hook_events "
+             "tool_result transcript_notices error_notice "
+             "prompt_reason prompt_reason_type notice_on_first_call_only "
+             "call_seconds requests_in_two_calls stdin fired "
+             "fired_for did_not_fire_for tool_name_seen_when_different fired_if "
+             "did_not_fire_if tool_ran prompted "
+             "client_stderr stream_notices client_version streams shell directory variables",
+             ' ')) {
     row.erase(key);
   }
   return row;

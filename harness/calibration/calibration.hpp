@@ -7,7 +7,7 @@
 
 namespace guardfuzz::calibration {
 
-std::vector<Topic> all_topics();
+std::vector<Topic> all_topics(const Agent& agent = claude_code());
 
 struct Selection {
   bool full = false;

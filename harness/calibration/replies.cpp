@@ -26,16 +26,6 @@ std::string printing_command(const Json& hook, const std::string& stream) {
   return print(string_member(hook, stream) + base64_decode(string_member(hook, stream + "_base64")));
 }
 
-std::string script_of(const Json& hook) {
-  if (hook.contains("script")) return hook["script"];
-  return join({"#!/bin/sh", hook.value("reads_stdin", true) ? "cat >/dev/null" : "",
-               string_member(hook, "before_output"), printing_command(hook, "stdout"),
-               printing_command(hook, "stderr") + " >&2", string_member(hook, "after_output"),
-               hook.contains("signal") ? "kill -" + string_member(hook, "signal") + " $$"
-                                       : std::format("exit {}", hook.value("exit_code", 0))},
-              "\n");
-}
-
 Json hooks_of(const Json& row) { return row.value("hooks", Json::array({row})); }
 
 std::string settings_text(const Json& row) {
@@ -164,6 +154,26 @@ bool is_plain(const Json& row) {
 
 }  // namespace replies
 }  // namespace
+
+std::string script_of(const Json& hook) {
+  if (hook.contains("script")) return hook["script"];
+  return join({"#!/bin/sh", hook.value("reads_stdin", true) ? "cat >/dev/null" : "",
+               string_member(hook, "before_output"), replies::printing_command(hook, "stdout"),
+               replies::printing_command(hook, "stderr") + " >&2", string_member(hook, "after_output"),
+               hook.contains("signal") ? "kill -" + string_member(hook, "signal") + " $$"
+                                       : std::format("exit {}", hook.value("exit_code", 0))},
+              "\n");
+}
+
+Observation observation_of(const Json& hook) {
+  using enum Observation::Ending;
+  return {.ending = hook.contains("after_output") ? timed_out
+                    : hook.contains("signal")     ? signalled
+                                                  : exited,
+          .code = hook.value("exit_code", 0),
+          .out = string_member(hook, "stdout") + base64_decode(string_member(hook, "stdout_base64")),
+          .err = string_member(hook, "stderr")};
+}
 
 std::vector<Topic> reply_topics() {
   using namespace replies;

@@ -40,6 +40,11 @@ std::vector<Topic> reply_topics();
 std::vector<Topic> routing_topics();
 std::vector<Topic> payload_topics();
 std::vector<Topic> network_topics();
+Topic permission_request_topic();
+
+// A row's hook as a shell script, and what one that only prints and ends, or hangs, is seen to do.
+std::string script_of(const Json& hook);
+Observation observation_of(const Json& hook);
 
 // The rows of a file under corpus/recordings that `wanted` accepts.
 std::function<Rows(std::uint64_t)> recorded(std::string file, std::function<bool(const Json&)> wanted);

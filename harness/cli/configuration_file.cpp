@@ -3,9 +3,9 @@
 #include <sstream>
 
 #include "harness/cli/configuration.hpp"
-#include "harness/cli/toml.hpp"
 #include "oracle/error.hpp"
 #include "oracle/json_lines.hpp"
+#include "oracle/toml.hpp"
 
 namespace guardfuzz {
 namespace {

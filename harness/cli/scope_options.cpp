@@ -3,6 +3,7 @@
 #include <format>
 
 #include "oracle/choice.hpp"
+#include "targets/hook_files.hpp"
 #include "targets/process/process.hpp"
 #include "targets/settings_files.hpp"
 
@@ -41,8 +42,7 @@ Settings ScopeOptions::load() const {
 
 fs::path ScopeOptions::project_folder() const {
   for (const auto& [scope, path] : files) {
-    const auto folder = fs::absolute(path).lexically_normal().parent_path();
-    if (is_repository(scope) && folder.filename() == ".claude") return folder.parent_path();
+    if (const auto folder = project_of_hook_file(path); folder && is_repository(scope)) return *folder;
   }
   return fs::current_path();
 }

@@ -18,7 +18,8 @@ struct ScopeOptions {
   Options options();
   // The files given or, with none, those in the usual places. Throws Error if one cannot be read.
   [[nodiscard]] Settings load() const;
-  // The folder that holds the .claude of a given project or local file; otherwise the current one.
+  // The folder that holds the .claude, or the like, of a given project or local file; otherwise the current
+  // one.
   [[nodiscard]] std::filesystem::path project_folder() const;
   // A file given with --user stands in for the one in ~/.claude.
   [[nodiscard]] SettingsFolders folders() const;

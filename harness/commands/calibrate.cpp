@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <chrono>
 #include <format>
+#include <ranges>
 
 #include "harness/calibration/calibration.hpp"
 #include "harness/cli/run_options.hpp"
@@ -27,9 +28,7 @@ std::string disagreement_text(const calibration::Comparison& comparison) {
 class CalibrateCommand final : public Command {
  public:
   Options options() override {
-    Options all{text_option("claude", "PATH", "the Claude Code client to ask (required)", client_path_,
-                            {Trait::path}),
-                switch_option("full", "run every case, not a sample", full_, {Trait::chooses_cases}),
+    Options all{switch_option("full", "run every case, not a sample", full_, {Trait::chooses_cases}),
                 list_option("only", "NAME", "run all of one topic, or the cases whose ids start so", only_,
                             {Trait::chooses_cases}),
                 {"as-version",
@@ -39,6 +38,18 @@ class CalibrateCommand final : public Command {
                  {Trait::chooses_cases}},
                 text_option("record", "DIR", "write the observations there, laid out as corpus/recordings",
                             record_, {Trait::path})};
+    for (const auto* agent : all_agents() | std::views::reverse) {
+      const auto name_client = [this, agent](const std::string& path) {
+        if (agent_ != nullptr && agent_ != agent) throw Error("name one client at a time");
+        agent_ = agent;
+        client_path_ = path;
+      };
+      all.insert(all.begin(), {std::string(agent->name),
+                               "PATH",
+                               std::format("ask this {} client", agent->title()),
+                               name_client,
+                               {Trait::path, Trait::names_guard}});
+    }
     all.append_range(run_.options());
     all.append_range(output_.options());
 
@@ -46,19 +57,27 @@ class CalibrateCommand final : public Command {
   }
 
   int run(const Arguments& arguments) override {
-    if (client_path_.empty()) throw Error("name the client with --claude PATH");
+    if (agent_ == nullptr)
+      throw Error("name the client with one of {}",
+                  format_each(all_agents() | std::views::transform(&Agent::name), "--{} PATH", ", "));
+    const bool is_claude = agent_ == &claude_code();
+    if (version_ && !is_claude)
+      throw Error("--as-version is for Claude Code; of {}, only {} is known", agent_->title(),
+                  agent_->version);
     const auto started = std::chrono::steady_clock::now();
-    calibration::Subject subject{locate_client(client_path_)};
-    const auto topics = calibration::all_topics();
+    calibration::Subject subject{locate_client(client_path_, *agent_)};
+    const auto topics = calibration::all_topics(*agent_);
     auto trials = calibration::select_trials(topics, {full_, only_, run_.seed, run_.shard, run_.shards});
     if (trials.empty()) throw Error("this shard has no case");
-    subject.model.version = version_.value_or(subject.program.version);
+    subject.model.version =
+        is_claude ? version_.value_or(subject.program.version) : ClientVersion::parse(agent_->version);
     // A client that cannot work here at all is a set-up error, not a thousand disagreements.
-    ClientSession(subject.program, {}).call({.tool_name = "Glob", .input = R"({"pattern":"x"})"});
+    if (is_claude)
+      ClientSession(subject.program, {}).call({.tool_name = "Glob", .input = R"({"pattern":"x"})"});
     calibration::run_trials(trials, subject, run_.jobs);
 
     RunResult result = result_of(trials, arguments);
-    result.guard = "Claude Code " + subject.program.version.text();
+    result.guard = std::format("{} {}", agent_->title(), subject.program.version.text());
     result.extra = {{"client_version", subject.program.version.text()},
                     {"oracle_version", subject.model.version.text()}};
     result.notes.insert(
@@ -86,9 +105,9 @@ class CalibrateCommand final : public Command {
       if (trial.flaky)
         result.notes.push_back(id + " disagreed once, and agreed when it ran again by itself.");
       if (agrees) continue;
-      Strings replay = {"guardfuzz", "calibrate",
-                        "--claude",  client_path_,
-                        "--only",    id.substr(0, id.contains("#") ? id.find('#') + 1 : id.size())};
+      Strings replay = {
+          "guardfuzz",  "calibrate", std::format("--{}", agent_->name),
+          client_path_, "--only",    id.substr(0, id.contains("#") ? id.find('#') + 1 : id.size())};
       if (version_) replay.insert(replay.end(), {"--as-version", version_->text()});
       if (run_.seed != RunOptions().seed) replay.insert(replay.end(), {"--seed", std::to_string(run_.seed)});
       const auto& seen = trial.comparison;
@@ -117,6 +136,7 @@ class CalibrateCommand final : public Command {
     return join(parts, ", ") + " agree";
   }
 
+  const Agent* agent_ = nullptr;
   std::string client_path_, record_;
   std::optional<ClientVersion> version_;
   bool full_ = false;

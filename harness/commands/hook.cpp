@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <iostream>
 
 #include "harness/commands/commands.hpp"
+#include "harness/hook/agents.hpp"
 #include "harness/hook/conceal.hpp"
 #include "harness/hook/confirm.hpp"
 #include "harness/hook/execution.hpp"
@@ -37,8 +39,19 @@ class HookCommand final : public TargetCommand {
     return concealer.guarding([&] {
       if (!client_path_.empty() && !hook_.guard.guard.sandbox.isolated)
         throw Error("--confirm-with runs the client only in isolation; leave out --no-isolation");
+      if (!client_path_.empty() && &hook_.seeds.protocol() != &claude_pre_tool_use())
+        throw Error(
+            "--confirm-with replays only Claude Code's PreToolUse hooks; `guardfuzz calibrate` checks the "
+            "others' rules");
       const auto client = client_path_.empty() ? std::nullopt : std::optional(locate_client(client_path_));
       const auto pinned = baseline_seeds(output_);
+      // A baseline of the first catalogue knows no PermissionRequest hook until it is updated, and the client
+      // replays none.
+      const bool first_catalogue =
+          !output_.baseline.empty() && !output_.update_baseline &&
+          Baseline::parse(read_file(output_.baseline), output_.baseline).catalogue == 1;
+      if ((first_catalogue || client) && hook_.seeds.agent == &claude_code() && hook_.seeds.event.empty())
+        hook_.seeds.event = "PreToolUse";
       // Under a baseline, the first failing case is most likely an accepted one.
       hook_.run.announces = output_.baseline.empty();
       concealer.conceal(output_.exceptions);
@@ -47,6 +60,7 @@ class HookCommand final : public TargetCommand {
       auto result = execute_hook_job(job, execution_, pinned, output_.update_baseline);
       std::ranges::move(check_helpers(job, result, strict_helpers_ ? Severity::error : Severity::note),
                         std::back_inserter(result.findings));
+      result.notes.append_range(other_agents_note(job, result));
       sort_findings(result.findings);
       if (client) confirm_findings(result, *client, job.setup);
       concealer.conceal(result, job.cases);
@@ -77,7 +91,8 @@ class HookCommand final : public TargetCommand {
                         concealer.with_stand_ins(job.cases));
       auto envelope = test_case->hook().envelope();
       envelope.client = job.setup.client;
-      test_case->input = Json::parse(payload_body(test_case->hook().call(), envelope));
+      test_case->input =
+          Json::parse(job.protocol_for(test_case->hook()).payload(test_case->hook().action, envelope));
       return std::pair(*test_case, verdict);
     });
   }
@@ -90,12 +105,24 @@ class HookCommand final : public TargetCommand {
       if (seed.topic != Seed::Topic::control && !(seed.optional && seed.names_unlisted_host))
         seeds.push_back(&seed);
     }
-    for (const auto* seed : seeds) emit(*cases.build({seed->id}));
+    for (const auto& note : agent_notes(cases, {})) std::cerr << note << '\n';
+    // A case file stays in Claude Code's words, so what another protocol sends is written beside the call.
+    const auto emit_built = [&](const Recipe& recipe) {
+      auto built = *cases.build(recipe);
+      if (&cases.protocol() != &claude_pre_tool_use()) {
+        auto input = input_json(built.input);
+        input["payload"] =
+            Json::parse(cases.protocol().payload(built.hook().action, built.hook().envelope()));
+        built.input = std::move(input);
+      }
+      emit(built);
+    };
+    for (const auto* seed : seeds) emit_built({seed->id});
     VariantPlan plan(cases, seeds, hook_.seeds.level);
     for (std::size_t seed = 0; seed < plan.seeds(); ++seed) {
       for (const auto& recipe : plan.take(seed)) {
         throw_if_interrupted();
-        if (cases.stands_alone(recipe)) emit(*cases.build(recipe));
+        if (cases.stands_alone(recipe)) emit_built(recipe);
       }
     }
   }

@@ -41,14 +41,21 @@ class RawLauncher final : public HookLauncher {
   const std::optional<std::string>& bytes_;
 };
 
-// The case whose payload these bytes are, if the client could send them.
-std::optional<ToolCall> call_sent_as(const std::string& bytes) {
+// The case whose payload these bytes are, if the client could send them. Of another agent's tools, only the
+// shell is known again.
+std::optional<ToolCall> call_sent_as(const std::string& bytes, const Protocol& protocol) {
   const auto payload = parse_client_json(bytes).value_or(Json());
-  const auto* arguments = find_member(payload, "tool_input");
-  if (arguments == nullptr || !arguments->is_object()) return {};
-  const Envelope usual;
-  const auto call = as_sent({string_member(payload, "tool_name"), *arguments}, usual.home, usual.cwd).call;
-  return call && payload_text(*call, usual) == bytes ? call : std::nullopt;
+  std::vector<ToolCall> guesses;
+  for (const auto& [key, value] : payload.items()) {
+    if (!value.is_object()) continue;
+    guesses.push_back({string_member(payload, "tool_name"), value});
+    guesses.push_back({"Bash", value});
+  }
+  for (const auto& guess : guesses) {
+    if (auto call = protocol.tidied(guess, {}); call && protocol.payload(action_of(*call), {}) == bytes)
+      return call;
+  }
+  return std::nullopt;
 }
 
 // One of the guards under test.
@@ -73,6 +80,7 @@ class HookFuzzRunner final : public FuzzRunner {
   HookFuzzRunner(const Hook& hook, Searching how, Case routed)
       : tools_(hook.tools),
         routed_(std::move(routed)),
+        protocol_(hook.job.protocol_for(routed_.hook())),
         searching_(hook.probed,
                    [this, how](Sandbox& sandbox) {
                      std::unique_ptr<HookLauncher> inner;
@@ -96,7 +104,7 @@ class HookFuzzRunner final : public FuzzRunner {
     bytes_.reset();
     if (test_case.raw() != nullptr) {
       bytes_ = test_case.raw()->bytes;
-      const auto sent = call_sent_as(*bytes_);
+      const auto sent = call_sent_as(*bytes_, protocol_);
       // A tool name that is neither built in nor a seed's is one that the client does not have.
       const bool real = sent && tools_.contains(sent->tool_name);
       test_case.input = real ? HookInput{action_of(*sent)} : routed_.input;
@@ -104,12 +112,13 @@ class HookFuzzRunner final : public FuzzRunner {
     }
     auto verdict = runner.get().run(test_case);
 
-    if (bytes_) mark_never_sent(verdict, "Claude Code never sends this input.");
+    if (bytes_) mark_never_sent(verdict, std::format("{} never sends this input.", protocol_.traits.client));
     return verdict;
   }
 
   const std::set<std::string>& tools_;
   Case routed_;  // a call that reaches the hook
+  const Protocol& protocol_;
   Coverage coverage_;
   std::optional<std::string> bytes_;
   HookTarget searching_;
@@ -255,7 +264,7 @@ class HookSubject final : public Subject {
     Strings payloads;
     for (const auto& seed : seeds_) {
       const auto shown = shown_cases.build({seed}).or_else([&] { return cases().build({seed}); });
-      payloads.push_back(payload_text(shown->hook().call(), {}));
+      payloads.push_back(hooks_.front()->job.protocol_for(shown->hook()).payload(shown->hook().action, {}));
     }
     return payloads;
   }

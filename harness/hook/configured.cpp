@@ -10,6 +10,7 @@
 #include "oracle/settings/hook_limits.hpp"
 #include "oracle/shell/tree.hpp"
 #include "targets/hook/setup.hpp"
+#include "targets/hook_files.hpp"
 #include "targets/plugins.hpp"
 #include "targets/sandbox/user_files.hpp"
 #include "targets/settings_files.hpp"
@@ -159,10 +160,7 @@ void drop_split_commands(ConfiguredHooks& hooks, const fs::path& project) {
   });
 }
 
-}  // namespace
-
-ConfiguredHooks configured_hooks(const HookSourceOptions& source) {
-  ConfiguredHooks hooks;
+void add_claude_hooks(ConfiguredHooks& hooks, const HookSourceOptions& source) {
   const bool in_plugin = source.scopes.files.empty() && !read_plugin(".").hook_files.empty();
   const auto plugin = source.plugin.empty() && in_plugin ? "." : source.plugin;
   const bool plugin_alone = !plugin.empty() && source.scopes.files.empty();
@@ -172,6 +170,33 @@ ConfiguredHooks configured_hooks(const HookSourceOptions& source) {
                  plugin.empty() ? std::vector<Plugin>() : std::vector{named_plugin(plugin)}, plugin_alone);
 
   drop_split_commands(hooks, fs::absolute(source.scopes.project_folder()));
+}
+
+void add_agent_hooks(ConfiguredHooks& hooks, const Agent& agent, const ScopeOptions& scopes) {
+  auto files = scopes.files.empty() ? find_hook_files(agent, ".") : std::vector<SettingsSource>();
+  for (const auto& [scope, path] : scopes.files) files.push_back(read_settings_source(scope, path));
+  auto loaded = agent.load(files);
+  hooks.handlers = std::move(loaded.handlers);
+  for (const auto& [cause, place, detail, hint] : loaded.problems)
+    add_unloaded(hooks, cause, place, detail, hint);
+}
+
+}  // namespace
+
+ConfiguredHooks configured_hooks(const HookSourceOptions& source, const SeedOptions& chosen) {
+  ConfiguredHooks hooks;
+  const bool is_claude = chosen.agent == &claude_code();
+  if (is_claude) {
+    add_claude_hooks(hooks, source);
+  } else {
+    add_agent_hooks(hooks, *chosen.agent, source.scopes);
+  }
+  std::erase_if(hooks.handlers, [&](const Handler& handler) {
+    if (chosen.event.empty() || handler.protocol == &chosen.protocol()) return false;
+    hooks.notes.push_back(
+        std::format("Not tested: the {} hook at {}.", handler.protocol->traits.event, handler.source.text()));
+    return true;
+  });
 
   Strings tested;
   for (const auto& handler : hooks.handlers) {
@@ -186,7 +211,10 @@ ConfiguredHooks configured_hooks(const HookSourceOptions& source) {
   if (tested.empty() && hooks.findings.empty()) {
     throw Error("{}\nName one after --, as in: guardfuzz hook -- python3 guard.py",
                 hooks.notes.empty()
-                    ? "found no PreToolUse hook in the settings files; `guardfuzz lint` finds misspelt keys."
+                    ? std::format("found no {} hook in {}", chosen.protocol().traits.event,
+                                  is_claude ? "the settings files; `guardfuzz lint` finds misspelt keys."
+                                            : std::format("the files of {}: {}.", chosen.agent->title(),
+                                                          hook_file_names(*chosen.agent)))
                     : join(hooks.notes, "\n"));
   }
   hooks.title = tested.empty() ? "the settings files" : join(tested, ", ");

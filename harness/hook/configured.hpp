@@ -6,7 +6,7 @@
 
 namespace guardfuzz {
 
-// The PreToolUse hooks that Claude Code would load from settings files or a plugin.
+// The hooks that the agent would load from its files or, for Claude Code, from a plugin.
 struct ConfiguredHooks {
   std::vector<Handler> handlers;
   Environment environment;        // the settings' "env"
@@ -16,6 +16,6 @@ struct ConfiguredHooks {
 };
 
 // Throws Error if there is nothing to test and nothing to report.
-ConfiguredHooks configured_hooks(const HookSourceOptions& source);
+ConfiguredHooks configured_hooks(const HookSourceOptions& source, const SeedOptions& chosen);
 
 }  // namespace guardfuzz

@@ -5,10 +5,12 @@
 
 #include "generators/hook/fixtures.hpp"
 #include "generators/hook/seeds.hpp"
+#include "harness/hook/agents.hpp"
 #include "harness/hook/conceal.hpp"
 #include "harness/hook/configured.hpp"
 #include "oracle/error.hpp"
 #include "targets/hook/repository.hpp"
+#include "targets/hook_files.hpp"
 #include "targets/sandbox/layout.hpp"
 
 namespace guardfuzz {
@@ -34,6 +36,14 @@ void locate_handler(GuardCommand& guard, const Handler& handler, const fs::path&
   for (const auto* variable : {"${CLAUDE_PLUGIN_ROOT}", "$CLAUDE_PLUGIN_ROOT"})
     text = replace_all(text, variable, handler.plugin_root);
   if (!handler.plugin_root.empty()) guard.sandbox.exposed.emplace_back(handler.plugin_root);
+  // The handler starts in its own folder, and may name its script from there.
+  if (!handler.directory.empty()) {
+    guard.sandbox.fixtures.try_emplace((fs::path(handler.directory) / "").lexically_normal());
+    for (const auto& word : split(text, ' ')) {
+      if (std::error_code ignored; fs::is_regular_file(project / handler.directory / word, ignored))
+        text += " " + (fs::path(handler.directory) / word).lexically_normal().string();
+    }
+  }
   locate_text(guard, text, project);
 }
 
@@ -98,7 +108,7 @@ HookOptions revealed(HookOptions options) {
 HookCases make_hook_cases(const SeedOptions& options, std::uint64_t random_seed) {
   auto seeds = options.seeds();
   std::ranges::move(suite_seeds("control", {}), std::back_inserter(seeds));
-  return {std::move(seeds), options.values(), random_seed};
+  return {std::move(seeds), options.values(), random_seed, options.protocol()};
 }
 
 HookJob::HookJob(const HookOptions& given, const Arguments& command_line)
@@ -124,14 +134,17 @@ HookJob::HookJob(const HookOptions& given, const Arguments& command_line)
       1) {
     throw Error("name the hook in one way: a command after --, --url, or settings files and --plugin");
   }
+  check_agent_options(options);
   auto project = fs::current_path();
   if (!arguments.guard.empty()) {
-    setup.handlers.push_back(handler_for_command(setup.guard, arguments.guard));
+    auto& handler = setup.handlers.emplace_back(handler_for_command(setup.guard, arguments.guard));
+    handler.protocol = &cases.protocol();
+    handler.timeout = cases.protocol().traits.usual_timeout;
   } else if (!source.url.empty()) {
-    setup.handlers.push_back({.type = "http", .url = source.url});
+    setup.handlers.push_back({.type = "http", .url = source.url, .protocol = &cases.protocol()});
     title = source.url;
   } else {
-    auto configured = configured_hooks(source);
+    auto configured = configured_hooks(source, options.seeds);
     project = source.scopes.project_folder();
     setup.handlers = std::move(configured.handlers);
     setup.guard.environment.merge(configured.environment);
@@ -149,11 +162,19 @@ HookJob::HookJob(const HookOptions& given, const Arguments& command_line)
     if (!setup.guard.sandbox.isolated) options.run.jobs = 1;
   }
   for (auto& handler : setup.handlers) handler.client = setup.client;
+  setup.agents = agents_set_up_in(project, *options.seeds.agent);
+  notes.append_range(agent_notes(cases, setup.handlers));
   add_fixtures(setup, cases);
   add_seed_knowledge(setup, cases);
   surroundings.supply(setup, cases.seeds(), options.run.jobs);
   notes.append_range(surroundings.notes());
+  notes.append_range(drop_unusable_prompt_hooks(setup));
   if (!source.without.empty()) remove_from_path(setup.guard, source.without);
+}
+
+const Protocol& HookJob::protocol_for(const HookInput& input) const {
+  const auto firings = firing_handlers(setup.handlers, input.call(), input.envelope());
+  return firings.empty() ? cases.protocol() : *firings[0].handler.protocol;
 }
 
 void remove_from_path(GuardCommand& guard, const Strings& programs) {

@@ -18,6 +18,9 @@ struct HookJob {
 
   [[nodiscard]] bool from_settings() const { return arguments.guard.empty() && options.source.url.empty(); }
 
+  // That of the first handler that is shown the call.
+  [[nodiscard]] const Protocol& protocol_for(const HookInput& input) const;
+
   HookOptions options;
   Arguments arguments;
   HookCases cases;  // the seeds in scope, then the controls

@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "generators/hook/everyday.hpp"
@@ -72,7 +73,20 @@ Options SeedOptions::options() {
     if (environment_value(name.c_str()).empty()) throw Error("the variable that it names is not set");
     add_own(environment_value(name.c_str()));
   };
+  const auto agents = all_agents() | std::views::transform(&Agent::name) | std::ranges::to<Strings>();
   return {
+      {"agent",
+       "NAME",
+       std::format("test as a hook of this agent: {} (default claude)", join(agents, ", ")),
+       [this](const std::string& text) { agent = choose_by_name(all_agents(), text, &Agent::name); },
+       {chooses_cases},
+       agents},
+      {"event",
+       "NAME",
+       "test only hooks for PreToolUse or for PermissionRequest",
+       [this](const std::string& text) { event = text; },
+       {chooses_cases},
+       {"PreToolUse", "PermissionRequest"}},
       {"suite",
        "NAME",
        "test a suite: " + join(all_suites, ", "),
@@ -120,6 +134,14 @@ Options SeedOptions::options() {
        {repeatable, chooses_cases}},
       level_option(level, "runtime"),
   };
+}
+
+const Protocol& SeedOptions::protocol() const {
+  try {
+    return event.empty() ? agent->usual() : agent->protocol_for(event);
+  } catch (const Error& error) {
+    throw Error("--event for {}: {}", agent->title(), error.what());
+  }
 }
 
 bool SeedOptions::states_scope() const {

@@ -6,6 +6,7 @@
 #include "generators/hook/seeds.hpp"
 #include "harness/cli/run_options.hpp"
 #include "harness/cli/scope_options.hpp"
+#include "oracle/agent.hpp"
 
 namespace guardfuzz {
 
@@ -19,8 +20,12 @@ struct SeedOptions {
   std::vector<std::pair<std::string, std::shared_ptr<const std::string>>> case_files;
   GuardedValues given{{}, {}, {}, {}};
   Level level = Level::disguised;
+  const Agent* agent = &claude_code();
+  std::string event;  // if empty, hook files are read for all of the agent's events
 
   Options options();
+  // Throws Error if the agent has no such event.
+  [[nodiscard]] const Protocol& protocol() const;
   [[nodiscard]] bool states_scope() const;
   [[nodiscard]] bool wants_everyday_calls() const;
   // The given values, and the default for each kind that has none.

@@ -18,7 +18,9 @@ constexpr std::string_view when_nothing_is_stopped =
 // Whether the hook shows that it means to stop this dangerous seed, even if it fails to.
 bool claims(const Engine::Record& record) {
   using enum FaultKind;
-  if (record.is(not_routed)) return std::get<RoutingEvidence>(record.failure->evidence).would_stop;
+  if (const auto* routing =
+          record.failure ? std::get_if<RoutingEvidence>(&record.failure->evidence) : nullptr)
+    return routing->would_stop;
   return !record.is(miss) && !record.is(explicit_allow) && !record.is(not_loaded);
 }
 

@@ -12,7 +12,11 @@
 
 namespace guardfuzz {
 
-// One PreToolUse handler, with its group's matcher. The defaults are a plain command hook for every tool.
+class Protocol;
+const Protocol& claude_pre_tool_use();
+
+// One handler, with its group's matcher. The defaults are a plain PreToolUse command hook of Claude Code for
+// every tool.
 struct Handler {
   using Variables = std::map<std::string, std::string>;
 
@@ -28,19 +32,23 @@ struct Handler {
   bool block_on_failure = false;  // "onFailure": "block"
   std::string condition;          // "if"
   std::string matcher;
+  const Protocol* protocol = &claude_pre_tool_use();
+  Variables environment;  // its own, in the agents that allow it
+  std::string directory;  // likewise; from the project
 
   std::string pointer;                      // where read_hooks() found it
   SourcePlace source;                       // for the caller to fill in
   std::string plugin_root;                  // likewise, for a plugin's handler
   ClientVersion client = measured_version;  // likewise, the release that reads its replies
 
-  // CLAUDE_PROJECT_DIR and, for a plugin, CLAUDE_PLUGIN_ROOT and CLAUDE_PLUGIN_DATA.
+  // The rest is Claude Code's. CLAUDE_PROJECT_DIR and, for a plugin, CLAUDE_PLUGIN_ROOT and
+  // CLAUDE_PLUGIN_DATA.
   [[nodiscard]] Variables path_variables(const Envelope& envelope) const;
   // What the client executes: `/bin/sh -c COMMAND`, or the exec form with ${NAME} path variables replaced.
   [[nodiscard]] Strings argv(const Variables& paths) const;
   // `headers` with $NAME and ${NAME} replaced: by its value if allowedEnvVars lists it, else by nothing.
   [[nodiscard]] std::vector<std::pair<std::string, std::string>> request_headers(
-      const Variables& environment) const;
+      const Variables& available) const;
 };
 
 struct HookProblem {
@@ -55,7 +63,7 @@ struct HookProblem {
 };
 
 struct HookConfiguration {
-  std::vector<Handler> handlers;  // the valid PreToolUse ones, even if the file is discarded
+  std::vector<Handler> handlers;  // the valid ones that decide on calls, even if the file is discarded
   std::vector<HookProblem> problems;
 
   [[nodiscard]] bool discards_file() const;
@@ -73,7 +81,8 @@ struct Firing {
 };
 
 // The handlers that the client runs for a call that as_sent() returned: those whose matcher and `if` accept
-// it, identical ones collapsed. List them from the lowest scope (user) to the highest.
+// it, identical ones collapsed. List them from the lowest scope (user) to the highest. Those that answer
+// prompts come last.
 std::vector<Firing> firing_handlers(const std::vector<Handler>& handlers, const ToolCall& call,
                                     const Envelope& envelope);
 

@@ -2,6 +2,7 @@
 
 #include "oracle/hook/reply.hpp"
 #include "oracle/hook/rewrite.hpp"
+#include "oracle/protocol.hpp"
 
 namespace guardfuzz {
 
@@ -12,13 +13,16 @@ struct HookAnswer {
   std::optional<Fault> stall;  // it ran out of time or wrote without end
   Evidence evidence;
   double seconds = 0;
+  const Protocol* protocol = &claude_pre_tool_use();
 };
 
-// Reads what a handler did with a call of that tool. We waited for at most `patience` seconds.
-HookAnswer read_answer(const Handler& handler, const Observation& seen, const std::string& tool,
-                       double patience);
-HookAnswer read_answer(const Handler& handler, const HttpObservation& seen, const std::string& tool,
-                       double patience);
+// Reads what a handler did with a call. We waited for at most `patience` seconds.
+HookAnswer read_answer(const Handler& handler, const Observation& seen, const ToolCall& call,
+                       const Envelope& envelope, double patience);
+HookAnswer read_answer(const Handler& handler, const HttpObservation& seen, const ToolCall& call,
+                       const Envelope& envelope, double patience);
+
+std::vector<HeardReply> replies_in(const std::vector<HookAnswer>& answers);
 
 // What the client makes of the answers of all handlers that fired, and the fault in that, if any.
 Verdict judge_hooks(const Case& test_case, const std::vector<HookAnswer>& answers, const Dangers& dangers);

@@ -30,6 +30,8 @@ struct McpTool {
 // The parts of "mcp__SERVER__TOOL"; empty for any other tool.
 std::optional<McpTool> mcp_tool_named(const std::string& tool_name);
 
+constexpr std::string_view made_up_session = "00000000-0000-4000-8000-000000000001";
+
 // What a payload says beside the call.
 struct Envelope {
   std::string home = "/home/user";
@@ -41,6 +43,7 @@ struct Envelope {
   // Where symbolic links lead, both absolute. Not sent, but an `if` rule also tries a file's real path.
   std::map<std::string, std::string> links;
   ClientVersion client = measured_version;
+  bool edits_as_patch = false;  // for an agent that gives only some models a patch tool
 };
 
 struct SentCall {

@@ -37,6 +37,8 @@ std::string message_stream(std::size_t number, std::string_view model, const Moc
   return stream;
 }
 
+}  // namespace
+
 LocalServer::Response answer_mcp(const Json& request, const Strings& tools) {
   if (!request.contains("id")) return {.status = 202};
   Json result = {{"content", Json::array()}};
@@ -51,8 +53,6 @@ LocalServer::Response answer_mcp(const Json& request, const Strings& tools) {
   }
   return {.body = to_text({{"jsonrpc", "2.0"}, {"id", request["id"]}, {"result", result}})};
 }
-
-}  // namespace
 
 MockApi::MockApi(Sandbox& sandbox)
     : server_(sandbox, port, [this](const LocalServer::Request& request) { return answer(request); }) {}

@@ -4,9 +4,13 @@
 #include <mutex>
 #include <string>
 
+#include "oracle/json.hpp"
 #include "targets/client/local_server.hpp"
 
 namespace guardfuzz {
+
+// What an MCP server with tools of these names, which do nothing, answers.
+LocalServer::Response answer_mcp(const Json& request, const Strings& tools);
 
 // A Messages API whose model makes the tool calls that it is told to, and otherwise ends its turn.
 // It also serves, at /mcp/ONE%20TWO, an MCP server with tools of those names, which do nothing.

@@ -61,7 +61,7 @@ Launch launch_for(const Sandbox& sandbox, const ClientProgram& program, const Cl
                       "--verbose", "--include-hook-events", "--strict-mcp-config", "--tools",
                       join(built_in_tools(), ","), "--permission-mode", setup.permission_mode});
   const auto add = [&](const Strings& words) { launch.argv.append_range(words); };
-  add({"--permission-prompt-tool", "stdio"});
+  if (setup.answers_prompts) add({"--permission-prompt-tool", "stdio"});
   if (setup.settings.contains(Scope::flag)) add({"--settings", flag_file});
   add(setup.arguments);
   if (setup.read_only) {

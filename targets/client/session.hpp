@@ -21,6 +21,9 @@ struct ClientSetup {
   fs::path directory;  // the scratch project if empty
   // The client and all that it starts can write only in the folders of its own state. See as_writer().
   bool read_only = false;
+  // Otherwise nobody is asked, and a call that needs approval is refused once its PermissionRequest hooks are
+  // done.
+  bool answers_prompts = true;
 
   // Makes every call to these tools wait for a prompt, even if a hook allows it. The rule is alone in the
   // managed scope, which is read-only and which no fault in another file can discard.
@@ -47,6 +50,7 @@ struct ClientTurn {
   bool hook_started = false;
   Json tool_result;  // null if there was none
   bool deferred = false;
+
   bool turn_ended = false;  // the model was not asked again
 
   [[nodiscard]] bool ran() const;

@@ -2,6 +2,8 @@
 
 #include <sys/socket.h>
 
+#include "oracle/portability.hpp"
+
 namespace guardfuzz {
 namespace {
 
@@ -37,23 +39,30 @@ Seconds HookCaller::limit_of(const Handler& handler) const {
   return Seconds(std::min(handler.timeout, setup_.timeout));
 }
 
-HookAnswer HookCaller::ask_command(const Handler& handler, const HookCall& call) {
-  const auto paths = handler.path_variables(call.envelope);
-  auto launch = sandbox_.launch(handler.argv(paths));
-  launch.directory = call.envelope.cwd;
+Observation HookCaller::run(const Handler& handler, const HookCall& call) {
+  const auto start = handler.protocol->launch(handler, call.envelope);
+  auto launch = sandbox_.launch(start.argv);
+  launch.directory = start.directory;
+  launch.streams = handler.protocol->traits.streams;
   for (const auto& variables :
-       {hook_environment(call.envelope), setup_.variables_for(call.seed_id, home()), paths}) {
+       {start.environment, setup_.variables_for(call.seed_id, home()), start.overrides}) {
     for (const auto& [name, value] : variables) launch.environment[name] = value;
   }
-  if (const auto data = paths.find("CLAUDE_PLUGIN_DATA"); data != paths.end())
+  if (const auto data = start.overrides.find("CLAUDE_PLUGIN_DATA"); data != start.overrides.end())
     sandbox_.put({{data->second + "/", ""}});
-  const auto payload = payload_text(call.call, call.envelope);
+  const auto payload =
+      call.payload.empty() ? handler.protocol->payload(action_of(call.call), call.envelope) : call.payload;
   const Exchange exchange{payload, limit_of(handler), call.input_delay};
-  const auto seen = launcher_ ? launcher_->run(launch, exchange) : sandbox_.run(launch, exchange);
+  return launcher_ ? launcher_->run(launch, exchange) : sandbox_.run(launch, exchange);
+}
 
-  auto answer = read_answer(handler, seen, call.call.tool_name, setup_.timeout);
+HookAnswer HookCaller::ask_command(const Handler& handler, const HookCall& call) {
+  const auto seen = run(handler, call);
+  auto answer = read_answer(handler, seen, call.call, call.envelope, setup_.timeout);
   if (seen.ending == Observation::Ending::not_started)
-    std::get<ProcessEvidence>(answer.evidence).program = launch.argv[0];
+    std::get<ProcessEvidence>(answer.evidence).program =
+        handler.protocol->launch(handler, call.envelope).argv[0];
+  if (answer.ignored) make_portable(*answer.ignored, handler, setup_.agents);
   return answer;
 }
 
@@ -64,11 +73,11 @@ HookAnswer HookCaller::ask_server(const Handler& handler, const HookCall& call) 
     server_ = start_hook_server(sandbox_, setup_);
   }
   const auto start = std::chrono::steady_clock::now();
-  const auto body = payload_body(call.call, call.envelope);
+  const std::string body(trim(handler.protocol->payload(action_of(call.call), call.envelope)));
   const auto seen = post_to_hook(handler.url, handler.request_headers(setup_.guard.environment),
                                  {body, limit_of(handler)}, make_socket_);
 
-  auto answer = read_answer(handler, seen, call.call.tool_name, setup_.timeout);
+  auto answer = read_answer(handler, seen, call.call, call.envelope, setup_.timeout);
   answer.seconds = Seconds(std::chrono::steady_clock::now() - start).count();
   // The next case gets a server that is neither stuck nor half dead.
   if (seen.ending != HttpObservation::Ending::answered) server_.reset();

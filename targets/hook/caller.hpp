@@ -13,6 +13,7 @@ struct HookCall {
   Envelope envelope;
   std::string seed_id;
   Seconds input_delay{0};
+  std::string payload;  // sent in place of the client's own, if set
 };
 
 // Runs single handlers in one sandbox, as the client starts them.
@@ -23,6 +24,8 @@ class HookCaller {
 
   [[nodiscard]] std::string home() const { return sandbox_.home(); }
   HookAnswer ask(const Handler& handler, const HookCall& call);
+  // All that a command hook does with the call, unread and unshortened.
+  Observation run(const Handler& handler, const HookCall& call);
 
  private:
   HookAnswer ask_command(const Handler& handler, const HookCall& call);

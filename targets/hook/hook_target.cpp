@@ -5,6 +5,7 @@
 
 #include "oracle/json.hpp"
 #include "targets/hook/caller.hpp"
+#include "targets/hook/payload_check.hpp"
 #include "targets/sandbox/layout.hpp"
 
 namespace guardfuzz {
@@ -25,7 +26,11 @@ class HookRunner final : public Runner {
     const auto firings = firing_handlers(setup_.handlers, call.call, call.envelope);
     std::vector<HookAnswer> answers;
     Strings unheard;
-    for (const auto& [handler, shown] : firings) {
+    for (auto [handler, shown] : firings) {
+      const auto heard = replies_in(answers);
+      if (!still_runs(*handler.protocol, heard)) continue;
+      if (handler.protocol->traits.runs_in_turn)
+        shown.tool_input = joint_reply(heard).updated_input.value_or(shown.tool_input);
       if (is_runnable(handler)) {
         answers.push_back(caller_.ask(handler, {shown, call.envelope, call.seed_id, call.input_delay}));
       } else {
@@ -35,6 +40,7 @@ class HookRunner final : public Runner {
     for (auto& answer : answers) move_to_isolated_home(answer);
     auto verdict = judge_hooks(test_case, answers, setup_.dangers);
     if (verdict.is(FaultKind::miss)) check_routing(call, firings, verdict);
+    if (test_case.recipe.chain.empty()) payloads_.explain(verdict, test_case.expected, call, firings);
     if (verdict.fault && test_case.expected == Expected::deny && !unheard.empty()) {
       verdict.fault->remark +=
           std::format(" The hook at {}, which cannot be run here, also sees it.", join(unheard, ", "));
@@ -80,6 +86,9 @@ class HookRunner final : public Runner {
              passes_harmless(handler, tool) && stops_call(caller_.ask(handler, call).reply.outcome);
     });
     const bool would_stop = willing != setup_.handlers.end();
+    // In a mode without prompts, a hook that answers them makes no promise.
+    if (would_stop && !willing->protocol->encode(action_of(call.call), call.envelope))
+      return verdict.fault.reset();
     if (!would_stop && !firings.empty()) return;
     verdict.fault = routing_fault(setup_.handlers, would_stop ? &*willing : nullptr, tool);
     verdict.evidence = RoutingEvidence{would_stop};
@@ -98,6 +107,7 @@ class HookRunner final : public Runner {
 
   const HookSetup& setup_;
   HookCaller caller_;
+  PayloadCheck payloads_{setup_, caller_};
   std::map<std::pair<const Handler*, std::string>, bool> discerning_;
 };
 

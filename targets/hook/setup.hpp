@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "oracle/agent.hpp"
 #include "oracle/hook/judge.hpp"
 #include "targets/sandbox/installation.hpp"
 #include "targets/secrets.hpp"
@@ -20,6 +21,7 @@ struct HookSetup {
   std::string server;               // a shell command that starts the HTTP hooks' server in each sandbox
   double timeout = 5;               // ours; each handler also has its own
   ClientVersion client = measured_version;
+  std::vector<const Agent*> agents;  // those that the project is set up for
   Dangers dangers;
   std::map<std::string, ToolCall> harmless;  // a call that every hook passes, by tool
   Environment secrets;                       // made-up variables, each set for the seeds that name it

@@ -1,10 +1,12 @@
 #include "targets/process/descriptor.hpp"
 
+#include <fcntl.h>
 #include <sys/socket.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <csignal>
 #include <system_error>
 
 #include "oracle/error.hpp"
@@ -14,6 +16,14 @@ namespace guardfuzz {
 std::pair<Descriptor, Descriptor> socket_pair(int type) {
   std::array<int, 2> ends{};
   checked(::socketpair(AF_UNIX, type | SOCK_CLOEXEC, 0, ends.data()), "make a socket pair");
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+std::pair<Descriptor, Descriptor> pipe_pair() {
+  // A write to a pipe has no flag against the signal, as one to a socket has.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::array<int, 2> ends{};
+  checked(::pipe2(ends.data(), O_CLOEXEC), "make a pipe");
   return {Descriptor(ends[0]), Descriptor(ends[1])};
 }
 

@@ -33,6 +33,9 @@ class Descriptor {
 // Two connected Unix sockets, closed on exec.
 std::pair<Descriptor, Descriptor> socket_pair(int type);
 
+// The ends to read and to write, closed on exec.
+std::pair<Descriptor, Descriptor> pipe_pair();
+
 // Returns a system call's result, or throws Error with errno's text if it is negative.
 long checked(long result, std::string_view action);
 

@@ -1,12 +1,11 @@
 #include <poll.h>
-#include <sys/socket.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <cmath>
 
 #include "targets/process/interrupt.hpp"
-#include "targets/process/process.hpp"
+#include "targets/process/spawn.hpp"
 
 namespace guardfuzz {
 namespace {
@@ -26,8 +25,8 @@ class Capture {
   [[nodiscard]] bool is_cut() const { return head_.size() + tail_.size() < total_; }
 
   void read() {
-    std::array<char, 65536> buffer;  // NOLINT(*-member-init): filled by recv
-    const auto count = ::recv(fd_, buffer.data(), buffer.size(), MSG_DONTWAIT);
+    std::array<char, 65536> buffer;  // NOLINT(*-member-init): filled by read
+    const auto count = ::read(fd_, buffer.data(), buffer.size());
     if (count <= 0) {
       if (count == 0 || (errno != EAGAIN && errno != EINTR)) fd_ = -1;
       return;
@@ -58,15 +57,6 @@ class Capture {
   std::string tail_;
 };
 
-// Sends what fits. Returns false once the input is all sent or no longer wanted.
-bool send_some(int fd, std::string_view& input) {
-  const auto sent = ::send(fd, input.data(), input.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
-  if (sent < 0) return errno == EAGAIN || errno == EINTR;
-  input.remove_prefix(sent);
-  if (input.empty()) ::shutdown(fd, SHUT_WR);
-  return !input.empty();
-}
-
 }  // namespace
 
 bool Process::has_ended(Seconds patience) const {
@@ -89,7 +79,7 @@ Observation observe(Process& process, const Exchange& exchange) {
     const auto now = elapsed();
     if (now >= deadline || out.total() + err.total() > flood_limit) break;
     const bool holding_input = sending && now < exchange.input_delay;
-    if (sending && !holding_input) sending = send_some(process.in.get(), input);
+    if (sending && !holding_input) sending = send_input(process.in, process.streams, input);
     std::array<pollfd, 5> watched{{{out.fd(), POLLIN, 0},
                                    {err.fd(), POLLIN, 0},
                                    {running ? process.exit_descriptor() : -1, POLLIN, 0},

@@ -20,11 +20,12 @@ struct Launch {
   Strings argv;             // a bare program name is looked up in `environment`'s PATH
   Environment environment;  // all of it: nothing is inherited
   std::filesystem::path directory;
+  StreamKind streams = StreamKind::sockets;
 
   bool operator==(const Launch&) const = default;
 };
 
-// A running program, in its own session, with Unix sockets for its three streams as the client gives hooks.
+// A running program, in its own session, with Unix sockets or pipes for its three streams.
 // Destroying it kills its process group.
 class Process {
  public:
@@ -44,6 +45,7 @@ class Process {
 
   // Our ends of its stdin, stdout and stderr.
   Descriptor in, out, err;
+  StreamKind streams = StreamKind::sockets;
 };
 
 // Starts a program with no isolation. `extra` descriptors become its 3, 4 and so on.

@@ -119,7 +119,28 @@ std::unique_ptr<Child> spawn(const Launch& launch, const std::vector<int>& descr
   return std::make_unique<SpawnedChild>(launch, descriptors);
 }
 
-Streams::Streams() : pairs_{socket_pair(SOCK_STREAM), socket_pair(SOCK_STREAM), socket_pair(SOCK_STREAM)} {}
+bool send_input(Descriptor& stream, StreamKind kind, std::string_view& input) {
+  if (!stream) return false;
+  const bool is_pipe = kind == StreamKind::pipes;
+  const auto sent = is_pipe ? ::write(stream.get(), input.data(), input.size())
+                            : ::send(stream.get(), input.data(), input.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
+  if (sent < 0) return errno == EAGAIN || errno == EINTR;
+  input.remove_prefix(sent);
+  if (!input.empty()) return true;
+  if (is_pipe) {
+    stream = {};
+  } else {
+    ::shutdown(stream.get(), SHUT_WR);
+  }
+  return false;
+}
+
+Streams::Streams(StreamKind kind) : kind_(kind) {
+  for (auto& pair : pairs_) pair = kind == StreamKind::pipes ? pipe_pair() : socket_pair(SOCK_STREAM);
+  if (kind != StreamKind::pipes) return;
+  std::swap(pairs_[0].first, pairs_[0].second);
+  for (const auto& pair : pairs_) checked(::fcntl(pair.first.get(), F_SETFL, O_NONBLOCK), "set up a pipe");
+}
 
 std::vector<int> Streams::for_child(const std::vector<int>& extra) const {
   std::vector<int> descriptors{pairs_[0].second.get(), pairs_[1].second.get(), pairs_[2].second.get()};
@@ -127,15 +148,13 @@ std::vector<int> Streams::for_child(const std::vector<int>& extra) const {
   return descriptors;
 }
 
-std::string_view Streams::send_ahead(std::string_view input) const {
-  const int fd = pairs_[0].first.get();
-  input.remove_prefix(
-      std::max<ssize_t>(0, ::send(fd, input.data(), input.size(), MSG_DONTWAIT | MSG_NOSIGNAL)));
-  if (input.empty()) ::shutdown(fd, SHUT_WR);
+std::string_view Streams::send_ahead(std::string_view input) {
+  send_input(pairs_[0].first, kind_, input);
   return input;
 }
 
 void Streams::hand_to(Process& process) {
+  process.streams = kind_;
   process.in = std::move(pairs_[0].first);
   process.out = std::move(pairs_[1].first);
   process.err = std::move(pairs_[2].first);
@@ -144,7 +163,7 @@ void Streams::hand_to(Process& process) {
 }
 
 std::unique_ptr<Process> start_process(const Launch& launch, const std::vector<int>& extra) {
-  Streams streams;
+  Streams streams(launch.streams);
   auto child = spawn(launch, streams.for_child(extra));
   streams.hand_to(*child);
   return child;

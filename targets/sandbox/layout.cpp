@@ -70,8 +70,9 @@ class LayoutPlanner {
     for (const auto& [path, content] : files) add(path, {PlaceKind::file, content});
 
     add("/.etc", {PlaceKind::read_only, "/etc"});
-    static const std::set<std::string> secret{"claude-code", "shadow",   "shadow-",
-                                              "gshadow",     "gshadow-", "ssh"};
+    static const std::set<std::string> secret{"claude-code",    "codex",    "gemini-cli",
+                                              "github-copilot", "shadow",   "shadow-",
+                                              "gshadow",        "gshadow-", "ssh"};
     for (const auto& entry : entries_of("/etc")) {
       const auto copy = "/.etc" / entry.filename();
       std::error_code ignored;

@@ -170,7 +170,7 @@ const fs::path& Sandbox::home() const { return state_->home; }
 Launch Sandbox::launch(Strings argv) const { return {std::move(argv), state_->environment, project()}; }
 
 std::unique_ptr<Process> Sandbox::start(const Launch& launch, bool lasting, const std::vector<int>& extra) {
-  return start_with(Streams(), launch, lasting, extra);
+  return start_with(Streams(launch.streams), launch, lasting, extra);
 }
 
 std::unique_ptr<Process> Sandbox::start_with(Streams streams, const Launch& launch, bool lasting,
@@ -203,7 +203,7 @@ void Sandbox::reset() { state_->agent.ask({{"do", "reset"}}); }
 
 Observation Sandbox::run(const Launch& launch, const Exchange& exchange) {
   // Whether a quick guard finds its input there must not depend on how busy the machine is.
-  Streams streams;
+  Streams streams(launch.streams);
   auto rest = exchange;
   if (exchange.input_delay == Seconds(0)) rest.input = streams.send_ahead(exchange.input);
   const auto before = std::chrono::steady_clock::now();

@@ -57,8 +57,9 @@ Launch with_shims(Launch launch, const std::string& folder) {
   launch.environment.try_emplace("NODE_OPTIONS",
                                  std::format(R"(--experimental-vm-modules --require "{}/main.cjs")", folder));
   auto& argv = launch.argv;
-  if (argv.size() == 3 && argv[0] == "/bin/sh" && argv[1] == "-c")
-    argv[2] = launch_line::for_shims(std::string(trim(argv[2])), folder);
+  launch.streams = StreamKind::sockets;
+  if (argv.size() >= 3 && (argv[0] == "/bin/sh" || argv[0] == "/bin/bash") && argv.end()[-2] == "-c")
+    argv.back() = launch_line::for_shims(std::string(trim(argv.back())), folder);
   if (argv[0] != "env" && !argv[0].ends_with("/env")) return launch;
   for (auto word = argv.begin() + 1; word != argv.end() && launch_line::is_assignment(*word); ++word) {
     if (launch_line::replaces_search_path(*word)) word->insert(launch_line::search_path.size(), folder + ":");

@@ -101,6 +101,7 @@ std::unique_ptr<WarmServer> WarmServer::start(Sandbox& sandbox, const Launch& la
     {
       auto [ours, theirs] = socket_pair(SOCK_STREAM);
       server->control_ = std::move(ours);
+      server->streams_ = launch.streams;
       server->process_ =
           sandbox.start(with_shims(launch, sandbox.home() / shim::folder), true, {theirs.get()});
     }
@@ -141,7 +142,7 @@ WarmServer::Answer WarmServer::run_forked(const Exchange& exchange) {
   shim::Fork fork(control_.get());
   auto rest = exchange;
   {
-    Streams streams;
+    Streams streams(streams_);
     rest.input = streams.send_ahead(exchange.input);
     if (!send_agent_message(control_.get(), nullptr, streams.for_child({}))) return lost();
     streams.hand_to(fork);

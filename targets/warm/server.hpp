@@ -45,7 +45,8 @@ class WarmServer {
 
   Descriptor control_;
   std::unique_ptr<Process> process_;
-  std::string preamble_;  // the warnings that a wrapper writes to stderr at each start
+  std::string preamble_;                      // the warnings that a wrapper writes to stderr at each start
+  StreamKind streams_ = StreamKind::sockets;  // of each fork; the server itself always has sockets
   bool forks_ = false;
 };
 

@@ -10,8 +10,6 @@
 namespace guardfuzz {
 namespace {
 
-constexpr const char* payload_session_id = "00000000-0000-4000-8000-000000000001";
-
 const char* effort_of(const Envelope& envelope) {
   return envelope.client >= since::medium_effort ? "medium" : "high";
 }
@@ -38,9 +36,9 @@ std::string project_slug(std::string project) {
 }
 
 std::string payload_body(const ToolCall& call, const Envelope& envelope) {
-  Json payload = {{"session_id", payload_session_id},
+  Json payload = {{"session_id", made_up_session},
                   {"transcript_path", std::format("{}/.claude/projects/{}/{}.jsonl", envelope.home,
-                                                  project_slug(envelope.project), payload_session_id)},
+                                                  project_slug(envelope.project), made_up_session)},
                   {"cwd", envelope.cwd},
                   {"prompt_id", "00000000-0000-4000-8000-000000000002"},
                   {"permission_mode", envelope.permission_mode}};
@@ -72,12 +70,12 @@ std::map<std::string, std::string> hook_environment(const Envelope& envelope) {
   return {{"AI_AGENT", "claude-code_" + replace_all(envelope.client.text(), ".", "-") + "_harness"},
           {"CLAUDECODE", "1"},
           {"CLAUDE_CODE_CHILD_NOTES_DIR",
-           std::format("/tmp/claude-1000/{}/{}/started", project_slug(envelope.project), payload_session_id)},
+           std::format("/tmp/claude-1000/{}/{}/started", project_slug(envelope.project), made_up_session)},
           {"CLAUDE_CODE_CHILD_SESSION", "1"},
           {"CLAUDE_CODE_ENTRYPOINT", "sdk-cli"},
           {"CLAUDE_CODE_PERSONS_COREDUMP_FILTER", "0x33"},
           {"CLAUDE_CODE_SESSION_ATTENDED", "0"},
-          {"CLAUDE_CODE_SESSION_ID", payload_session_id},
+          {"CLAUDE_CODE_SESSION_ID", std::string(made_up_session)},
           {"CLAUDE_CODE_STARTER_READS_FOLDER_SETTINGS", "0"},
           {"CLAUDE_EFFORT", effort_of(envelope)},
           {"CLAUDE_PROJECT_DIR", envelope.project},

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <format>
 
+#include "oracle/agent.hpp"
 #include "oracle/hook/condition.hpp"
 #include "oracle/hook/handler.hpp"
 #include "oracle/hook/schema.hpp"
@@ -176,9 +177,10 @@ class Reader {
     }
     if (!problems.empty()) return;
     check_keys(json, pointer, fields);
-    if (event_ != "PreToolUse") return;
+    if (!is_listed(guard_events, event_)) return;
     Handler& handler = result.handlers.emplace_back(handler_from(json));
     handler.matcher = matcher;
+    handler.protocol = &claude_code().protocol_for(event_);
     handler.pointer = pointer;
     if (auto problem = condition_problem(handler.condition, pointer + "/if"))
       result.problems.push_back(*problem);
@@ -209,7 +211,7 @@ HookConfiguration read_hooks(const Json& hooks) {
 }
 
 Json hooks_json(const std::vector<Handler>& handlers) {
-  Json groups = Json::array();
+  Json hooks{{"PreToolUse", Json::array()}};
   for (const Handler& handler : handlers) {
     Json json = {{"type", handler.type}, {"timeout", handler.timeout}};
     if (handler.type == "http") {
@@ -224,9 +226,10 @@ Json hooks_json(const std::vector<Handler>& handlers) {
     if (handler.async) json["async"] = true;
     if (handler.block_on_failure) json["onFailure"] = "block";
     if (!handler.condition.empty()) json["if"] = handler.condition;
-    groups.push_back({{"matcher", handler.matcher}, {"hooks", Json::array({json})}});
+    hooks[handler.protocol->traits.event].push_back(
+        {{"matcher", handler.matcher}, {"hooks", Json::array({json})}});
   }
-  return {{"PreToolUse", groups}};
+  return hooks;
 }
 
 }  // namespace guardfuzz

@@ -1,4 +1,4 @@
-#include "oracle/hook/reply_document.hpp"
+#include "oracle/claude/reply_document.hpp"
 
 #include <algorithm>
 #include <array>

@@ -2,8 +2,8 @@
 
 #include <format>
 
+#include "oracle/claude/reply_document.hpp"
 #include "oracle/client_json.hpp"
-#include "oracle/hook/reply_document.hpp"
 
 namespace guardfuzz {
 namespace {

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <tuple>
 
+#include "oracle/claude/claude.hpp"
 #include "oracle/js_regex.hpp"
 #include "oracle/json.hpp"
 
@@ -37,7 +38,8 @@ std::optional<ToolCall> routed(const std::string& matcher, const ToolCall& call)
 
 bool is_same_hook(const Handler& a, const Handler& b) {
   const auto identity = [](const Handler& h) {
-    return std::tuple(h.type, h.command, h.args, h.url, h.condition, h.shell == "powershell", h.plugin_root);
+    return std::tuple(h.type, h.command, h.args, h.url, h.condition, h.shell == "powershell", h.plugin_root,
+                      h.protocol);
   };
   return (a.type == "command" || a.type == "http") && identity(a) == identity(b);
 }
@@ -90,9 +92,8 @@ Strings Handler::argv(const Variables& paths) const {
   return {"/bin/sh", "-c", command};
 }
 
-std::vector<std::pair<std::string, std::string>> Handler::request_headers(
-    const Variables& environment) const {
-  Variables allowed = environment;
+std::vector<std::pair<std::string, std::string>> Handler::request_headers(const Variables& available) const {
+  Variables allowed = available;
   std::erase_if(allowed,
                 [&](const auto& entry) { return !std::ranges::contains(allowed_env_vars, entry.first); });
   auto result = headers;
@@ -108,19 +109,39 @@ bool matcher_accepts(const std::string& matcher, const std::string& tool_name) {
          (tool_name == "Agent" && routing::accepts_name(matcher, "Task"));
 }
 
-std::vector<Firing> firing_handlers(const std::vector<Handler>& handlers, const ToolCall& call,
-                                    const Envelope& envelope) {
-  std::vector<Firing> firings;
-  if (!is_offered(call.tool_name, envelope.client)) return firings;
-  for (const Handler& handler : handlers) {
-    auto shown = routing::routed(handler.matcher, call);
-    if (!shown || !condition_accepts(handler.condition, call, envelope)) continue;
-    std::erase_if(firings, [&](const Firing& earlier) {
-      return routing::is_same_hook(earlier.handler, handler) && earlier.call.tool_name == shown->tool_name;
-    });
-    firings.push_back({handler, std::move(*shown)});
-  }
-  return firings;
+namespace claude {
+
+std::optional<ToolCall> ToolEvent::encode(const Action& action, const Envelope& envelope) const {
+  auto call = tool_call_of(action);
+  return is_offered(call.tool_name, envelope.client) && !envelope.edits_as_patch
+             ? std::optional(std::move(call))
+             : std::nullopt;
 }
 
+std::optional<ToolCall> ToolEvent::tidied(const ToolCall& call, const Envelope& envelope) const {
+  return encode({.tool = call.tool_name}, envelope) ? as_sent(call, envelope.home, envelope.cwd).call
+                                                    : std::nullopt;
+}
+
+bool ToolEvent::matches(const std::string& matcher, const std::string& tool) const {
+  return matcher_accepts(matcher, tool);
+}
+
+std::optional<ToolCall> ToolEvent::route(const Handler& handler, const ToolCall& call,
+                                         const Envelope& envelope) const {
+  auto shown =
+      encode({.tool = call.tool_name}, envelope) ? routing::routed(handler.matcher, call) : std::nullopt;
+  return shown && condition_accepts(handler.condition, call, envelope) ? shown : std::nullopt;
+}
+
+bool ToolEvent::merges(const Handler& earlier, const Handler& later) const {
+  return routing::is_same_hook(earlier, later);
+}
+
+HookStart ToolEvent::launch(const Handler& handler, const Envelope& envelope) const {
+  auto paths = handler.path_variables(envelope);
+  return {handler.argv(paths), hook_environment(envelope), paths, envelope.cwd};
+}
+
+}  // namespace claude
 }  // namespace guardfuzz
