@@ -1,4 +1,4 @@
-# Compares the oracle with the newest Claude Code release. It needs no account and no secret.
+# Compares the oracle with the newest release of each agent. It needs no account and no secret.
 name: calibrate
 
 on:
@@ -36,6 +36,16 @@ jobs:
           build/bin/guardfuzz calibrate --full --seed "$GITHUB_RUN_NUMBER"
           --claude "$RUNNER_TEMP/client/node_modules/@anthropic-ai/claude-code-linux-x64/claude"
           --record corpus/recordings --report json=calibration.json --report "markdown=$GITHUB_STEP_SUMMARY"
+      - name: Calibrate the other agents
+        if: ${{ !cancelled() }}
+        run: |
+          npm install --ignore-scripts --prefix "$RUNNER_TEMP/agents" @openai/codex @google/gemini-cli @github/copilot
+          status=0
+          for agent in codex gemini copilot; do
+            build/bin/guardfuzz calibrate --full --seed "$GITHUB_RUN_NUMBER" --record corpus/recordings \
+              "--$agent" "$RUNNER_TEMP/agents/node_modules/.bin/$agent" || status=1
+          done
+          exit "$status"
       - name: Collect the rows that changed
         if: failure()
         run: git diff corpus/recordings > recordings.patch

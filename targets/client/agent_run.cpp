@@ -44,11 +44,12 @@ std::size_t AgentRun::play(const std::vector<Json>& calls) {
           return answer_mcp(parse_client_json(request.body).value_or(Json()), {"echo", "write_file"});
         if (!request.target.contains(recipe_.model_endpoint)) return {.status = 404};
         const std::size_t turn = turns++;
+        // The events are ASCII, since one client takes U+2028 for the end of a line.
         std::string stream;
         for (const Json& event :
              recipe_.turn(turn < calls.size() ? calls[turn] : Json(), std::format("call_{}", turn)))
-          stream +=
-              std::format("data: {}\n\n", event.is_string() ? event.get<std::string>() : to_text(event));
+          stream += std::format("data: {}\n\n",
+                                event.is_string() ? event.get<std::string>() : event.dump(-1, ' ', true));
         return {.body = stream, .headers = {{"Content-Type", "text/event-stream"}}};
       });
   const auto seen = observe(*sandbox_.start(launch_), {.timeout = Seconds(600)});
