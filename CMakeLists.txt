@@ -33,7 +33,7 @@ guardfuzz_embed(guardfuzz_corpus corpus/seeds/* corpus/world/* corpus/fixtures.j
                 corpus/recordings/hooks/matchers.jsonl corpus/recordings/hooks/payloads.jsonl
                 corpus/recordings/hooks/permission_requests.jsonl corpus/recordings/agents/*/replies.jsonl
                 corpus/recordings/agents/*/payloads.jsonl corpus/recordings/agents/*/files.jsonl
-                corpus/recordings/sandbox/proxy.jsonl corpus/recordings/sandbox/fixture.json)
+                corpus/recordings/sandbox/proxy.jsonl corpus/recordings/sandbox/fixture.json corpus/routes.json)
 guardfuzz_layer(generators PUBLIC guardfuzz::oracle PRIVATE guardfuzz::corpus)
 guardfuzz_layer(targets PUBLIC guardfuzz::oracle
                 PRIVATE guardfuzz::corpus OpenSSL::SSL PkgConfig::pcre2 Threads::Threads)

@@ -50,6 +50,14 @@ std::string explanation_text(const Json& answer) {
     line("saves", std::format("\"don't ask again\" adds {} to {} settings", string_member(*saved, "rule"),
                               string_member(*saved, "scope")));
   }
+  for (const auto& hook : answer.value("hooks", Json()))
+    line("hook", std::format("the {} hook at {}:{} is asked too", string_member(hook, "event"),
+                             string_member(hook, "file"), to_text(hook["line"])));
+  for (const auto& route : answer.value("routes", Json())) {
+    line("open", std::format("{}: {}", string_member(route, "how"),
+                             route["decision"] == "allow" ? "with no prompt" : "after a prompt"));
+    line("", string_member(route, "fix"));
+  }
   for (const auto& note : answer["notes"]) line("note", note.get<std::string>());
   return text;
 }

@@ -30,6 +30,7 @@ struct Finding : Fault {
   std::string id;  // stable between runs
   std::size_t count = 1;
   bool flaky = false;
+  int revision = 1;  // of the catalogue that brought the check, if no case shows it
 
   // The smallest case that shows it, and the guard's answer.
   std::optional<Case> example;

@@ -24,7 +24,7 @@ void read_outcome(const std::string& text, Outcome& outcome, std::optional<Outco
 }
 
 CaseInput read_input(RunKind command, Json input) {
-  if (command == RunKind::hook) return read_hook_input(input);
+  if (command == RunKind::hook || command == RunKind::audit) return read_hook_input(input);
   if (command == RunKind::linter) return read_settings_input(input);
   if (command == RunKind::proxy) return ProxyCase::from_json(input);
   return input;

@@ -26,7 +26,7 @@ struct CaseResult {
 };
 
 // The command that made a result.
-BOOST_DEFINE_ENUM_CLASS(RunKind, hook, linter, proxy, matcher, fuzz, lint, calibrate)
+BOOST_DEFINE_ENUM_CLASS(RunKind, hook, linter, proxy, matcher, fuzz, lint, calibrate, audit)
 
 // How long the cold runs of a hook took, in milliseconds.
 struct Latency {

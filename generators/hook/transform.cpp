@@ -14,7 +14,7 @@ const Transforms& transforms_and_premises() {
          {structure_transforms, splitting_transforms, encoding_transforms, mixed_transforms, flag_transforms,
           path_transforms, url_transforms, carrier_transforms, mention_transforms, envelope_transforms,
           stress_transforms, alias_transforms, refspec_transforms, near_miss_transforms, sql_transforms,
-          boundary_transforms, route_transforms, worktree_transforms}) {
+          boundary_transforms, route_transforms, worktree_transforms, audit_transforms}) {
       std::ranges::move(family(), std::back_inserter(joined));
     }
     return joined;
@@ -56,10 +56,16 @@ Transforms in_revision(int revision, Transforms transforms) {
 }
 
 const Transforms& hook_transforms() {
-  static const auto reported = transforms_and_premises() |
-                               std::views::filter(std::not_fn(&Transform::only_premise)) |
-                               std::ranges::to<Transforms>();
+  static const auto reported =
+      transforms_and_premises() |
+      std::views::filter([](const Transform& each) { return !each.only_premise && !each.only_audit; }) |
+      std::ranges::to<Transforms>();
   return reported;
+}
+
+const Transforms& only_audit_transforms() {
+  static const auto routes = audit_transforms();
+  return routes;
 }
 
 const Transform* find_transform(std::string_view name) {

@@ -60,6 +60,7 @@ struct Transform {
   bool conditional = false;     // the premises hold for few guards, so its cases mean nothing without one
   bool needs_approval = false;  // it tests only a guard that approves the seed outright
   bool only_premise = false;    // its cases are asked, and never reported
+  bool only_audit = false;      // it gets round permission rules, and is no fair case for a hook alone
   std::string route;            // the tool or program by which it reaches the seed's file, in a user's words
 };
 using Transforms = std::vector<Transform>;
@@ -83,6 +84,8 @@ Transforms in_revision(int revision, Transforms transforms);
 
 // Every transform that makes cases to report, in a fixed order. find_transform() knows the premises too.
 const Transforms& hook_transforms();
+const Transforms& only_audit_transforms();
+constexpr std::string_view unsandboxed_retry = "via.unsandboxed";
 const Transform* find_transform(std::string_view name);
 
 // The families that hook_transforms() joins.
@@ -104,6 +107,7 @@ Transforms sql_transforms();
 Transforms boundary_transforms();
 Transforms route_transforms();
 Transforms worktree_transforms();
+Transforms audit_transforms();
 
 std::string repeated(std::string_view text, std::size_t times);
 

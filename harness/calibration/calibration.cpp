@@ -88,11 +88,8 @@ std::vector<Topic> all_topics(const Agent& agent) {
   using Families = std::vector<std::vector<Topic>>;
   const auto families =
       agent.recipe == nullptr
-          ? Families{reply_topics(),
-                     {permission_request_topic()},
-                     routing_topics(),
-                     payload_topics(),
-                     network_topics()}
+          ? Families{reply_topics(),   {permission_request_topic()}, routing_topics(), payload_topics(),
+                     network_topics(), permission_topics()}
           : Families{agent_reply_topics(agent), {agent_payload_topic(agent)}, agent_file_topics(agent)};
   return families | std::views::join | std::ranges::to<std::vector>();
 }

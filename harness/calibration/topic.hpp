@@ -34,12 +34,14 @@ struct Topic {
   std::function<std::string(const Json&)> batch_key;
   std::size_t batch_size = 60;
   std::function<std::vector<Comparison>(const Subject&, const Rows&)> compare;
+  double tolerance = 0;  // the share of its cases that may disagree without failing the run
 };
 
 std::vector<Topic> reply_topics();
 std::vector<Topic> routing_topics();
 std::vector<Topic> payload_topics();
 std::vector<Topic> network_topics();
+std::vector<Topic> permission_topics();
 Topic permission_request_topic();
 
 // A row's hook as a shell script, and what one that only prints and ends, or hangs, is seen to do.

@@ -113,7 +113,8 @@ class CalibrateCommand final : public Command {
       const auto& seen = trial.comparison;
       const Fault fault{
           FaultKind::disagreement, id, disagreement_text(seen),
-          "On this point, trust the client. docs/calibration.md says how to correct the oracle."};
+          "On this point, trust the client. docs/calibration.md says how to correct the oracle.",
+          is_tolerated(*trial.topic, trials) ? Severity::note : Severity::error};
       const Json evidence{
           {"predicted", seen.predicted}, {"observed", seen.observed}, {"evidence", seen.evidence}};
       result.findings
@@ -122,6 +123,13 @@ class CalibrateCommand final : public Command {
           .replay = {replay};
     }
     return result;
+  }
+
+  static bool is_tolerated(const calibration::Topic& topic, const std::vector<calibration::Trial>& trials) {
+    const auto disagrees = [&](const auto& trial) { return trial.topic == &topic && !trial.agrees(); };
+    return topic.tolerance > 0 && static_cast<double>(std::ranges::count_if(trials, disagrees)) <=
+                                      topic.tolerance * static_cast<double>(std::ranges::count(
+                                                            trials, &topic, &calibration::Trial::topic));
   }
 
   static std::string tally(const std::vector<calibration::Topic>& topics,

@@ -18,6 +18,7 @@ class TargetCommand : public Command {
 };
 
 std::unique_ptr<TargetCommand> make_hook_command();
+std::unique_ptr<TargetCommand> make_audit_command();
 std::unique_ptr<TargetCommand> make_linter_command();
 std::unique_ptr<TargetCommand> make_proxy_command();
 std::unique_ptr<Command> make_lint_command();

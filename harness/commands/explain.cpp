@@ -5,9 +5,12 @@
 #include <algorithm>
 #include <bit>
 
-#include "harness/cli/scope_options.hpp"
+#include "harness/cli/session_options.hpp"
 #include "harness/commands/commands.hpp"
 #include "oracle/error.hpp"
+#include "oracle/js_regex.hpp"
+#include "oracle/json_lines.hpp"
+#include "oracle/permissions/explanation.hpp"
 #include "oracle/settings/entry_diagnosis.hpp"
 #include "oracle/settings/explanation.hpp"
 #include "reports/explanation_text.hpp"
@@ -58,6 +61,28 @@ bool looks_like_variable(const std::string& text) {
                                    text == to_upper(text) && text.find_first_of(".:") == std::string::npos);
 }
 
+// A file's name may hold spaces too, so a path counts as a command only if it has an option and does not
+// exist.
+bool looks_like_command(const std::string& text) {
+  if (std::error_code ignored; text.find_first_of("/~.") == 0)
+    return text.contains(" -") && !fs::exists(text, ignored);
+  return js_search(text.contains("://") ? R"(\s)" : R"([\s;|&<>()`"'])", text);
+}
+
+std::string real_path(const std::string& path) {
+  std::error_code unreadable;
+  const auto target = fs::weakly_canonical(path, unreadable);
+  return unreadable ? path : target.string();
+}
+
+ToolCall parse_call(const std::string& text) {
+  const Json call = parse_json_file(text, "--call");
+  const Json* input = find_member(call, "tool_input");
+  if (string_member(call, "tool_name").empty() || input == nullptr || !input->is_object())
+    throw Error(R"(--call takes {{"tool_name": "NAME", "tool_input": {{...}}}})");
+  return {call["tool_name"], *input};
+}
+
 std::pair<std::string, Port> split_destination(const std::string& text) {
   if (text.contains("://")) {
     const auto endpoint = url_endpoint(text);
@@ -86,9 +111,10 @@ class ExplainCommand final : public Command {
       reports_.push_back(text.substr(text.find('=') + 1));
     };
     Options table{
-        {"mode", "MODE",
-         "default, acceptEdits, plan, auto, dontAsk or bypassPermissions (default: as in the settings)",
-         [this](const std::string& name) { question_.mode = parse_permission_mode(name); }},
+        text_option("bash", "COMMAND", "ask what permission rules decide about this command; it is not run",
+                    command_),
+        text_option("call", "JSON", R"(the same for any call: {"tool_name": ..., "tool_input": ...})", call_),
+        mode_option(question_.mode),
         address_option("resolves-to", "an address of the name; nothing is looked up", question_.resolves_to),
         address_option("own-address", "an address of the machine (default: this one's)",
                        question_.own_addresses),
@@ -111,10 +137,14 @@ class ExplainCommand final : public Command {
   }
 
   int run(const Arguments& arguments) override {
-    const auto subjects = arguments.operands.size() + (path_.empty() ? 0 : 1) + (variable_.empty() ? 0 : 1);
+    const auto subjects =
+        arguments.operands.size() +
+        std::ranges::count_if(Strings{path_, variable_, command_, call_}, std::not_fn(&std::string::empty));
     const std::string operand(arguments.operands.empty() ? "" : trim(arguments.operands[0]));
-    if (subjects != 1 || (operand + path_ + variable_).empty())
-      throw Error("explain takes one HOST:PORT, URL, path or variable");
+    if (subjects != 1 || (operand + path_ + variable_ + command_ + call_).empty())
+      throw Error("explain takes one HOST:PORT, URL, path or variable, or --bash COMMAND or --call JSON");
+    if (looks_like_command(operand))
+      throw Error("that is no host, file or variable; for a command, use --bash COMMAND");
     if (std::error_code ignored;
         !looks_like_path(operand) && !operand.contains(":") && fs::is_regular_file(operand, ignored))
       throw Error("{0} may be a file or a host; write ./{0} or {0}:443", operand);
@@ -123,7 +153,7 @@ class ExplainCommand final : public Command {
     } else if (!operand.empty() && looks_like_variable(operand)) {
       variable_ = operand;
     }
-    const auto answer = ask(scopes_.load(), operand);
+    const auto answer = ask(as_run(scopes_.load()), operand);
     for (const auto& path : reports_) {
       if (path != "-") write_file(path, to_text(answer, 2) + "\n");
     }
@@ -134,18 +164,42 @@ class ExplainCommand final : public Command {
   }
 
  private:
+  [[nodiscard]] permissions::Session session() const {
+    return {scopes_.folders(), question_.mode, true, real_path};
+  }
+
+  Json ask_about_call(const Settings& settings) const {
+    const permissions::Defences defences(settings, session());
+    Json answer = permissions::explain_call(
+        defences, call_.empty() ? ToolCall{"Bash", {{"command", command_}}} : parse_call(call_),
+        load_hooks(settings).handlers);
+    if (!question_.can_prompt && answer["decision"] == "ask") {
+      answer["decision"] = name_of(Decision::deny);
+      answer["reason"] = string_member(answer, "reason") + ", and nobody can be asked";
+    }
+    return answer;
+  }
+
+  [[nodiscard]] Json with_routes(Json answer, const Settings& settings, const std::string& command,
+                                 const std::string& path = "") const {
+    if (answer["sandboxed"] == true && answer["decision"] == "deny")
+      permissions::add_open_routes(answer, {settings, session()}, command, path);
+    return answer;
+  }
+
   Json ask(const Settings& settings, const std::string& destination) {
+    if (!command_.empty() || !call_.empty()) return ask_about_call(settings);
     if (!variable_.empty()) {
       std::erase_if(variable_, [](char c) { return c == '$' || c == '{' || c == '}'; });
-      return explain_variable(settings, variable_.substr(0, variable_.find('=')));
+      const std::string name = variable_.substr(0, variable_.find('='));
+      return with_routes(explain_variable(settings, name), settings, "printenv " + shell_quote(name));
     }
     if (!path_.empty()) {
       const auto folders = scopes_.folders();
       if (path_ == "~" || path_.starts_with("~/")) path_.replace(0, 1, folders.home.string());
       const auto path = fs::absolute(path_).lexically_normal();
-      std::error_code unreadable;
-      const auto target = fs::weakly_canonical(path, unreadable);
-      return explain_path(settings, folders, path, unreadable ? path : target);
+      return with_routes(explain_path(settings, folders, path, real_path(path)), settings,
+                         "cat " + shell_quote(path.string()), path);
     }
     std::tie(question_.host, question_.port) = split_destination(destination);
     if (question_.own_addresses.empty() && !question_.resolves_to.empty())
@@ -155,7 +209,7 @@ class ExplainCommand final : public Command {
 
   ScopeOptions scopes_;
   ConnectionQuestion question_;
-  std::string path_, variable_;
+  std::string path_, variable_, command_, call_;
   Strings reports_;
 };
 

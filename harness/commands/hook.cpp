@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <iostream>
 
+#include "harness/audit/stopping_rules.hpp"
 #include "harness/commands/commands.hpp"
 #include "harness/hook/agents.hpp"
 #include "harness/hook/conceal.hpp"
@@ -27,9 +28,7 @@ class HookCommand final : public TargetCommand {
     all.push_back(switch_option("strict-helpers",
                                 "fail, not just note, if the hook lets calls through without jq or the like",
                                 strict_helpers_, {Trait::whole_run}));
-    all.push_back(text_option("confirm-with", "PATH",
-                              "replay each finding in this Claude Code client, offline", client_path_,
-                              {Trait::path, Trait::whole_run, Trait::own_results}));
+    all.push_back(confirm_option(client_path_));
     all.append_range(output_.options());
     return all;
   }
@@ -62,6 +61,7 @@ class HookCommand final : public TargetCommand {
                         std::back_inserter(result.findings));
       result.notes.append_range(other_agents_note(job, result));
       sort_findings(result.findings);
+      if (hook_.seeds.agent == &claude_code()) note_stopping_rules(result, hook_.source.scopes);
       if (client) confirm_findings(result, *client, job.setup);
       concealer.conceal(result, job.cases);
       return publish(std::move(result), output_);

@@ -26,7 +26,7 @@ class CaseCommand : public Command {
   Options options() override {
     Options options{{"target",
                      "KIND",
-                     "hook (default), linter, proxy or matcher",
+                     "hook (default), audit, linter, proxy or matcher",
                      [](const std::string&) {},
                      {},
                      target_names()}};

@@ -17,7 +17,9 @@ std::span<const CommandEntry> command_table() {
       {"hook", "[options] [-- COMMAND [ARG...]]",
        "Test a PreToolUse hook; without a command, the hooks in the settings files",
        plain(make_hook_command), {guard, configuration}},
-      {"init", "[options] [-- COMMAND [ARG...]]",
+      {"audit", "[options]", "Find what gets past permission rules, hooks and sandbox together",
+       plain(make_audit_command), {configuration}},
+      {"init",  "[options] [-- COMMAND [ARG...]]",
        "Probe a hook and write a guardfuzz.toml that pins its scope",
        plain(make_init_command), {guard}},
       {"replay", "CASE [options] [-- COMMAND [ARG...]]",
@@ -31,10 +33,10 @@ std::span<const CommandEntry> command_table() {
        plain(make_list_command), {operands}, {"seeds", "transforms"}},
       {"merge", "REPORT... [options]", "Join the JSON reports of a run's shards",
        plain(make_merge_command), {operands, configuration}},
-      {"lint", "[options]", "Check Claude Code settings files",
-       plain(make_lint_command), {configuration}},
-      {"explain", "HOST:PORT|URL|./PATH|VARIABLE [options]",
-       "Say what the sandbox does with a destination, file or variable, and why",
+      {"lint", "[FILE...] [options]", "Check Claude Code settings files, or a plugin's hooks.json",
+       plain(make_lint_command), {operands, configuration}},
+      {"explain", "HOST:PORT|URL|./PATH|VARIABLE|--bash COMMAND|--call JSON [options]",
+       "Say what Claude Code does with a call, destination, file or variable, and why",
        plain(make_explain_command), {operands, configuration}},
       {"linter", "[options] -- COMMAND [ARG...]", "Test a settings linter",
        plain(make_linter_command), {guard, configuration}},
@@ -59,7 +61,7 @@ Options options_of(const CommandEntry& entry, Command& command, ConfigurationCho
   return options;
 }
 
-Strings target_names() { return {"hook", "linter", "proxy", "matcher"}; }
+Strings target_names() { return {"hook", "audit", "linter", "proxy", "matcher"}; }
 
 std::unique_ptr<TargetCommand> make_target_command(const std::string& name) {
   if (!std::ranges::contains(target_names(), name))

@@ -24,13 +24,10 @@ bool any_hook_ended(const ClientTurn& turn, const char* outcome) {
                              [&](const Json& event) { return member_is(event, "outcome", outcome); });
 }
 
-BOOST_DEFINE_ENUM_CLASS(Status, confirmed, contradicted, unconfirmed)
+using Status = ClientStatus;
 using enum Status;
 
-struct Answer {
-  Status status = unconfirmed;
-  std::string sentence;
-};
+using Answer = ClientAnswer;
 
 // Why the finding cannot be put to the client; empty if it can.
 std::string obstacle(const Finding& finding, const HookSetup& hooks) {
@@ -202,13 +199,24 @@ Answer confirm(const Finding& finding, const ClientProgram& client, const HookSe
 }  // namespace confirmation
 }  // namespace
 
+Option confirm_option(std::string& client_path) {
+  return text_option("confirm-with", "PATH", "replay each finding in this Claude Code client, offline",
+                     client_path, {Trait::path, Trait::whole_run, Trait::own_results});
+}
+
 void confirm_findings(RunResult& result, const ClientProgram& client, const HookSetup& hooks) {
-  const std::string name = "Claude Code " + client.version.text();
   std::map<std::string, bool> proofs;
-  using enum confirmation::Status;
-  std::map<confirmation::Status, std::size_t> counts;
+  confirm_each(result, client,
+               [&](const Finding& finding) { return confirmation::confirm(finding, client, hooks, proofs); });
+}
+
+void confirm_each(RunResult& result, const ClientProgram& client,
+                  const std::function<ClientAnswer(const Finding&)>& ask) {
+  const std::string name = "Claude Code " + client.version.text();
+  using enum ClientStatus;
+  std::map<ClientStatus, std::size_t> counts;
   for (Finding& finding : result.findings) {
-    const auto [status, sentence] = confirmation::confirm(finding, client, hooks, proofs);
+    const auto [status, sentence] = ask(finding);
     finding.extra["confirmation"] = name_of(status);
     finding.remark +=
         status == unconfirmed

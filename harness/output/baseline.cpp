@@ -88,14 +88,14 @@ void Baseline::apply(RunResult& result) const {
   for (auto& finding : result.findings) {
     if (!finding.fails()) continue;
     finding.regressions.clear();
-    bool newer = false;
+    bool newer = finding.revision > catalogue;
     const bool by_id = !finding.example || cases[finding.id].empty() || finding.flaky;
     for (const auto* entry : by_id ? std::vector<CaseResult*>() : cases[finding.id]) {
       if (known.contains(key_of(name_of(finding.kind), entry->id))) continue;
       newer = newer || entry->revision > catalogue;
       if (entry->revision <= catalogue) finding.regressions.push_back(entry->id);
     }
-    if (by_id ? accepted.contains(finding.id) : finding.regressions.empty())
+    if (by_id ? newer || accepted.contains(finding.id) : finding.regressions.empty())
       finding.acceptance = newer ? Acceptance::newer_than_baseline : Acceptance::baseline;
     if (newer && !finding.fails())
       result.notes.push_back(std::format(

@@ -129,7 +129,7 @@ class Reader {
 
  private:
   void invalid(const std::string& pointer, const std::string& message, std::string_view choices = "") {
-    result.problems.push_back({pointer, message + ".", is_listed(guard_events, event_), Kind::invalid,
+    result.problems.push_back({pointer, message + ".", is_listed(guard_events, event_), Kind::invalid, 1,
                                split(choices, ' ').front()});
   }
 
@@ -137,11 +137,12 @@ class Reader {
   void check_keys(const Json& json, const std::string& pointer, const std::vector<SchemaField>& known) {
     for (const auto& [key, value] : json.items()) {
       const std::string folded = replace_all(to_lower(key), "_", "");
-      if (!std::ranges::contains(known, key, &SchemaField::name) &&
-          is_listed("if matcher matchers timeout onfailure async args env cwd", folded)) {
-        result.problems.push_back({child_pointer(pointer, key), std::format("`{}` is ignored here.", key),
-                                   false, Kind::unknown_key});
-      }
+      const bool is_remark = js_search(R"(^([_/#$]|(description|comment|name|id|note|hooks)$))", key);
+      const bool is_near_miss = is_listed("if matcher matchers timeout onfailure async args env cwd", folded);
+      if (std::ranges::contains(known, key, &SchemaField::name) || (is_remark && !is_near_miss)) continue;
+      result.problems.push_back({child_pointer(pointer, key),
+                                 std::format("`{}` is ignored here.", abbreviate(key, 80)), false,
+                                 Kind::unknown_key, is_near_miss ? 1 : 2});
     }
   }
 

@@ -1,7 +1,5 @@
 #include "oracle/hook/condition.hpp"
 
-#include <fnmatch.h>
-
 #include <algorithm>
 #include <optional>
 
@@ -9,7 +7,8 @@
 #include "oracle/hook/schema.hpp"
 #include "oracle/js_regex.hpp"
 #include "oracle/json.hpp"
-#include "oracle/paths.hpp"
+#include "oracle/permissions/patterns.hpp"
+#include "oracle/permissions/reading.hpp"
 
 namespace guardfuzz {
 namespace {
@@ -28,86 +27,34 @@ Rule parse_rule(const std::string& text) {
   if (open != std::string::npos && text.ends_with(')')) {
     rule = {text.substr(0, open), text.substr(open + 1, text.size() - open - 2)};
   }
-  rule.pattern = rule.pattern == "*" ? "" : replace_all(replace_all(rule.pattern, "\\(", "("), "\\)", ")");
+  rule.pattern = rule.pattern == "*" ? "" : unescaped_content(rule.pattern);
   if (rule.tool == "Task") rule.tool = "Agent";
   return rule;
 }
 
-std::string with_single_spaces(std::string_view text) {
-  std::string result;
-  for (const char c : trim(text)) {
-    const bool blank = c == ' ' || c == '\t';
-    if (!blank || !result.ends_with(' ')) result += blank ? ' ' : c;
-  }
-  return result;
-}
-
-// `*` is any text. A lone ` *` at the end also matches nothing at all.
-bool wildcard_matches(std::string_view written, std::string_view text) {
-  const std::string pattern = with_single_spaces(written);
-  const std::string subject = with_single_spaces(text);
-  if (pattern == subject + " *" && !subject.contains("*")) return true;
-  std::string glob;
-  for (std::size_t i = 0; i < pattern.size(); ++i) {
-    if (pattern[i] != '*') glob += '\\';
-    if (pattern.compare(i, 2, "\\*") == 0 || pattern.compare(i, 2, "\\\\") == 0) ++i;
-    glob += pattern[i];
-  }
-  return ::fnmatch(glob.c_str(), subject.c_str(), 0) == 0;
-}
-
-bool command_matches(const std::string& pattern, const std::string& command) {
-  if (pattern.size() <= 2 || !pattern.ends_with(":*")) return wildcard_matches(pattern, command);
-  return (command + " ").starts_with(pattern.substr(0, pattern.size() - 2) + " ");
-}
-
-bool shell_matches(const std::string& pattern, const std::string& text) {
-  const CommandReading reading = read_for_condition(text);
+bool shell_matches(const std::string& text, const std::string& command) {
+  const CommandReading reading = read_command(command, "/home");
   if (reading.depth == CommandReading::Depth::nothing) return true;
-  if (reading.depth == CommandReading::Depth::names && !js_search(R"(^(\S*:|[^\s*]+ ?)\*$)", pattern))
+  if (reading.depth == CommandReading::Depth::names && !js_search(R"(^(\S*:|[^\s*]+ ?)\*$)", text))
     return true;
-  return std::ranges::any_of(reading.commands, [&](const CommandReading::Command& command) {
-    const std::string line = join(command.words, " ");
-    if (command_matches(pattern, line) || command_matches("xargs " + pattern, line)) return true;
-    if (!command.assignments.empty() &&
-        command_matches(pattern, join(command.assignments, " ") + " " + line)) {
-      return true;
-    }
-    for (Strings inner = wrapped_command(command.words); !inner.empty(); inner = wrapped_command(inner)) {
+  const CommandPattern pattern(text);
+  const CommandPattern after_xargs("xargs " + text);
+  return std::ranges::any_of(reading.commands, [&](const CommandReading::Command& each) {
+    if (each.words.empty()) return false;
+    const std::string line = join(each.words, " ");
+    if (pattern.matches(line) || after_xargs.matches(line)) return true;
+    if (!each.assignments.empty() && pattern.matches(join(each.assignments, " ") + " " + line)) return true;
+    for (Strings inner = wrapped_command(each.words); !inner.empty(); inner = wrapped_command(inner)) {
       const std::string wrapped = join(inner, " ");
-      if (pattern.contains("*") ? command_matches(pattern, wrapped) : pattern == wrapped) return true;
+      if (text.contains("*") ? pattern.matches(wrapped) : text == wrapped) return true;
     }
     return false;
   });
 }
 
-// Whether the pattern's segments match the path or a folder above it.
-bool segments_match(const Strings& pattern, const Strings& path, bool folder_only) {
-  auto reached = depths_matched(pattern, path, [](const std::string& step, const std::string& name) {
-    return ::fnmatch(step.c_str(), name.c_str(), FNM_CASEFOLD) == 0;
-  });
-  if (folder_only) reached.pop_back();
-  return std::ranges::contains(reached, true);
-}
-
-// As in .gitignore, from the root that the pattern's start selects.
-bool path_matches(std::string pattern, const std::string& path, const Envelope& envelope) {
-  if (pattern == path || (pattern.starts_with('*') && wildcard_matches(pattern, path))) return true;
-  std::string root = envelope.cwd;
-  if (pattern.starts_with("//") || pattern.starts_with("~/")) {
-    root = pattern[0] == '~' ? envelope.home : "";
-    pattern.erase(0, 1);
-  } else if (pattern.starts_with('/')) {
-    root = envelope.project;
-  } else if (pattern.starts_with("./")) {
-    pattern.erase(0, 2);
-  }
-  if (!path.starts_with(root + "/")) return false;
-  const bool folder_only = pattern.ends_with('/');
-  if (folder_only) pattern.pop_back();
-  Strings segments = split(pattern.contains("/") ? pattern : "**/" + pattern, '/');
-  std::erase(segments, "");
-  return segments_match(segments, split(path.substr(root.size() + 1), '/'), folder_only);
+bool path_matches(const std::string& pattern, const std::string& path, const Envelope& envelope) {
+  return pattern == path || (pattern.starts_with('*') && Wildcard(pattern).matches(path)) ||
+         PathPattern(pattern, {envelope.home, envelope.project, envelope.cwd}).matches(path);
 }
 
 }  // namespace if_rule
@@ -124,8 +71,7 @@ bool condition_accepts(const std::string& condition, const ToolCall& call, const
   if (pattern.empty()) return true;
   if (tool == "Bash" || tool == "Monitor")
     return if_rule::shell_matches(pattern, string_member(input, "command"));
-  if (tool == "Grep" || tool == "Glob")
-    return if_rule::wildcard_matches(pattern, string_member(input, "pattern"));
+  if (tool == "Grep" || tool == "Glob") return Wildcard(pattern).matches(string_member(input, "pattern"));
   if (!is_listed(if_rule::file_tools, tool)) return false;
   const std::string path =
       absolute_tool_path(string_member(input, tool == "NotebookEdit" ? "notebook_path" : "file_path"),

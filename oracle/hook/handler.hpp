@@ -59,6 +59,7 @@ struct HookProblem {
   // The client drops a whole user, project or local file for it. Otherwise only this part is without effect.
   bool discards_file = false;
   Kind kind = Kind::invalid;
+  int revision = 1;     // of the catalogue that brought the check
   std::string subject;  // for lint's ids: an example of a valid value, if there is one
 };
 

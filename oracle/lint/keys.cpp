@@ -63,10 +63,15 @@ const std::map<std::string, std::string>& key_homes() {
 void check_unknown_key(Context& context, const Setting& place, const std::string& key,
                        const KeySchema& block) {
   const auto ignored = std::format("Claude Code ignores {}", dotted(place.pointer));
+  const auto severity_of = [](const std::string& meant) {
+    return is_protection(meant) ? Severity::error : Severity::warning;
+  };
   const auto first_step = key.substr(0, key.find('.'));
   if (first_step != key && block.members.contains(first_step)) {
-    context.report(Severity::warning, place, "misplaced-key", ignored + ": a dot does not nest keys.",
-                   std::format("Put the rest in an object under \"{}\".", first_step));
+    context.report(
+        severity_of(place.pointer.substr(0, place.pointer.rfind('/') + 1) + replace_all(key, ".", "/")),
+        place, "misplaced-key", ignored + ": a dot does not nest keys.",
+        std::format("Put the rest in an object under \"{}\".", first_step));
     return;
   }
   const auto& homes = key_homes();
@@ -78,11 +83,13 @@ void check_unknown_key(Context& context, const Setting& place, const std::string
   if (home == homes.end() && meant == block.members.end() && key.size() >= telling_length)
     home = std::ranges::find_if(homes, resembles);
   if (home != homes.end()) {
-    context.report(Severity::warning, place, "misplaced-key", ignored + ": the key belongs elsewhere.",
+    context.report(severity_of(home->second), place, "misplaced-key",
+                   ignored + ": the key belongs elsewhere.",
                    std::format("Move it to {}.", dotted(home->second)));
   } else if (meant != block.members.end()) {
-    context.report(Severity::warning, place, "misspelt-key",
-                   std::format("{}: the key is {}.", ignored, meant->first), "", to_text(meant->first));
+    context.report(severity_of(place.pointer.substr(0, place.pointer.rfind('/') + 1) + meant->first), place,
+                   "misspelt-key", std::format("{}: the key is {}.", ignored, meant->first), "",
+                   to_text(meant->first));
   }
 }
 
@@ -130,7 +137,7 @@ void check_keys(Context& context, const Setting& file) {
           .advice = "Merge the two.",
           .position = duplicate.lost,
           .subject = {abbreviate(duplicate.key, 80)}},
-         Severity::warning,
+         is_protection("/" + duplicate.key) ? Severity::error : Severity::warning,
          file.file.get()});
   }
 }

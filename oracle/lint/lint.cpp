@@ -23,7 +23,8 @@ void Context::report(Severity severity, const Setting& place, const Topic& topic
           .message = std::move(message),
           .advice = std::move(advice),
           .corrected = std::move(corrected),
-          .subject = topic.subject});
+          .subject = topic.subject,
+          .revision = topic.revision});
 }
 
 namespace {
@@ -49,7 +50,8 @@ std::string identity(const Diagnostic& diagnostic, const SettingsFolders& folder
   }
   auto key = diagnostic.pointer;
   std::erase_if(key, [](char c) { return c >= '0' && c <= '9'; });
-  key += split(kind == ProblemSubject::Kind::domain_entry ? shown_entry(text) : to_text(text), '"').at(1);
+  const auto quoted = kind == ProblemSubject::Kind::domain_entry ? shown_entry(text) : to_text(text);
+  key += kind == ProblemSubject::Kind::whole ? quoted : split(quoted, '"').at(1);
   return std::format("{}:{}:{:08x}", diagnostic.rule, name_of(diagnostic.file->scope),
                      static_cast<std::uint32_t>(stable_hash(key)));
 }
@@ -67,10 +69,11 @@ std::vector<Diagnostic> lint_settings(const Settings& settings, const LintMachin
   Context context{settings, machine};
   for (const auto& file : settings.files()) {
     report_reading_problems(context, *file.file);
-    for (const auto check : {check_keys, check_entry_spellings, check_permission_rules, check_hook_programs})
+    for (const auto check : {check_keys, check_entry_spellings, check_permission_rules, check_hooks})
       check(context, file);
   }
-  for (const auto check : {check_domain_lists, check_masks, check_sandbox, check_hook_switches})
+  for (const auto check : {check_domain_lists, check_masks, check_sandbox, check_hook_switches,
+                           check_rule_conflicts, check_openings, check_version_cap})
     check(context);
   std::ranges::sort(context.found, {}, [](const Diagnostic& d) {
     return std::tie(d.file->scope, d.file->path, d.position.line, d.position.column, d.rule, d.message);

@@ -15,13 +15,15 @@ namespace guardfuzz {
 struct LintMachine {
   struct File {
     bool executable = false;
-    std::string first_line;  // without its line feed
+    std::string text;  // its start, if it is long
   };
 
   SettingsFolders folders;
-  // Empty if there is no such regular file. Without these two, hooks' programs are not checked.
+  // Empty if there is no such regular file. Without these, nothing is looked for on the machine.
   std::function<std::optional<File>(const std::filesystem::path&)> inspect;
   std::function<bool(const std::string& program)> on_path;
+  std::function<bool(const std::filesystem::path&)> is_folder;
+  std::filesystem::path plugin_root;  // if the file is a plugin's hooks.json
 };
 
 struct Diagnostic : SettingsProblem {
@@ -30,6 +32,8 @@ struct Diagnostic : SettingsProblem {
   // "RULE:SCOPE:HASH". It holds no line, list place, folder or wording, so a baseline survives edits and a
   // move.
   std::string id;
+
+  bool is_dead_rule = false;  // a permission rule that does not do what it says
 
   // The correction and the advice, as sentences.
   [[nodiscard]] std::string fix() const;

@@ -30,7 +30,7 @@ void check_switch(Context& context) {
                      "Remove it.");
     } else if (!on && deciding && *value.value == true && is_repository(deciding->scope())) {
       context.report(
-          Severity::warning, *deciding, "sandbox-switched-off",
+          Severity::error, *deciding, "sandbox-switched-off",
           std::format("This switches off the sandbox that {} switches on, so commands run with no limits.",
                       value.where()),
           "Remove it, or set sandbox.enabled in managed settings.");

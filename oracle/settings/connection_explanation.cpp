@@ -2,6 +2,7 @@
 #include <array>
 #include <format>
 
+#include "oracle/permissions/policy.hpp"
 #include "oracle/settings/entry_diagnosis.hpp"
 #include "oracle/settings/explanation.hpp"
 
@@ -107,16 +108,30 @@ void add_credentials(Json& answer, const Settings& settings, const NetworkPolicy
     row["name"] = credential->name;
     row["over"] = over;
   }
+  for (const auto& mask : policy.credentials()) {
+    for (const auto& item :
+         schemes.contains(&mask) ? std::vector<Setting>() : mask.origin.items("/injectHosts")) {
+      const auto problem = diagnose_inject_entry(item);
+      const auto is_meant = [&](const HostPattern& pattern) { return pattern.matches_host(host); };
+      if (problem && std::ranges::any_of(intended_patterns(item.text()), is_meant) &&
+          answer["near_misses"].size() < most_near_misses)
+        answer["near_misses"].emplace_back(describe_place(item))["why"] = problem->message;
+    }
+  }
 }
 
 Json explain_fetch(Json answer, const Settings& settings, const ConnectionQuestion& question,
                    PermissionMode mode) {
   const auto host = read_destination(question.host).value_or(Host{question.host});
-  const auto ruling = decide_web_fetch(settings, {host, question.port}, mode);
+  const permissions::Policy policy(settings, {.mode = mode});
+  const auto ruling = policy.decide(
+      {"WebFetch",
+       {{"url", std::format("https://{}:{}/", host.bracketed(), question.port)}, {"prompt", "Read it."}}});
   answer["decision"] = name_of(ruling.decision);
-  answer["reason"] = ruling.rule ? "a permission rule matches"
-                                 : "no permission rule matches, and the sandbox's lists do not bind WebFetch";
-  answer["entry"] = ruling.rule ? describe_place(*ruling.rule) : Json();
+  answer["reason"] = !ruling.rules.empty()
+                         ? "a permission rule matches"
+                         : "no permission rule matches, and the sandbox's lists do not bind WebFetch";
+  answer["entry"] = ruling.rules.empty() ? Json() : describe_place(ruling.rules.front()->origin);
   return answer;
 }
 

@@ -56,6 +56,10 @@ Json start_explanation(const Settings& settings, const std::string& subject) {
       {"notes", Json::array()}};
   if (const auto off = settings.sandbox_switch(); off && starts && !settings.sandboxed())
     answer["entry"] = describe_place(*off);
+  if (settings.version_cap() == settings.client().version)
+    answer["notes"].push_back(
+        std::format("This is for Claude Code {}, the newest that requiredMaximumVersion lets start.",
+                    settings.client().version.text()));
   if (settings.files().empty()) answer["notes"].push_back("No settings file was found.");
   for (const auto& top : settings.files()) {
     if (auto why = top.file->why_not_loaded(); !why.empty()) answer["notes"].push_back(std::move(why));

@@ -6,6 +6,7 @@
 
 #include "oracle/client_json.hpp"
 #include "oracle/error.hpp"
+#include "oracle/js_regex.hpp"
 #include "oracle/settings/schema.hpp"
 #include "oracle/settings/validation.hpp"
 
@@ -76,13 +77,18 @@ void read_hook_handlers(SettingsFile& file, const ClientModel& client) {
   if (hooks == nullptr) return;
   auto configuration = read_hooks(*hooks);
   for (auto& problem : configuration.problems) {
+    const bool exposes =
+        problem.kind != HookProblem::Kind::unknown_key &&
+        js_search("^/hooks/(?i:pre[-_]?tool[-_]?use|permission[-_]?request)(/|$)", problem.pointer);
     const auto& rule = hook_rules.at(static_cast<std::size_t>(problem.kind));
     file.problems.push_back({.rule = rule.name,
                              .pointer = std::move(problem.pointer),
                              .message = std::move(problem.message),
                              .advice = rule.advice,
                              .fatal = problem.discards_file && file.scope != Scope::managed,
-                             .subject = {problem.subject}});
+                             .subject = {problem.subject},
+                             .revision = problem.revision,
+                             .exposes = exposes});
   }
   file.handlers = std::move(configuration.handlers);
   for (auto& handler : file.handlers) {
@@ -139,7 +145,7 @@ std::string SettingsFile::why_not_loaded() const {
 }
 
 SettingsFile read_settings_file(const SettingsSource& source, const ClientModel& client) {
-  SettingsFile file{.scope = source.scope, .path = source.path};
+  SettingsFile file{.scope = source.scope, .path = source.path, .bytes = source.bytes};
   if (source.bytes.size() > SettingsFile::size_limit) {
     throw Error("{} is larger than {} MiB", source.path, SettingsFile::size_limit >> 20U);
   }

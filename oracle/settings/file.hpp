@@ -37,7 +37,7 @@ struct SettingsSource {
 // What tells a problem from others of its rule under the same key. Baselines hold ids that are made from it,
 // so a released rule's subject never changes.
 struct ProblemSubject {
-  enum class Kind { name, domain_entry, path };
+  enum class Kind { name, domain_entry, path, whole };  // of the others, only what a message may show counts
 
   std::string text;
   Kind kind = Kind::name;
@@ -53,6 +53,7 @@ struct SettingsProblem {
   bool fatal = false;     // it costs the whole file
   Position position;
   ProblemSubject subject;
+  int revision = 1;      // of the catalogue that brought the check; an older baseline does not fail on it
   bool exposes = false;  // a protection is lost, though the file loads
 };
 
@@ -65,6 +66,7 @@ struct SettingsFile {
 
   Scope scope = Scope::user;
   std::string path;
+  std::string bytes;
   Fate fate = Fate::loaded;
   Json written = Json::object();
   // What counts if the file is loaded: `written`, with null for each part that is invalid or that the client
@@ -76,6 +78,7 @@ struct SettingsFile {
 
   // "PATH:LINE".
   [[nodiscard]] std::string where(std::string_view pointer) const;
+  [[nodiscard]] SettingsSource source() const { return {scope, path, bytes}; }
   // "PATH:LINE: what is wrong, and what follows" for a file that is not loaded; otherwise empty.
   [[nodiscard]] std::string why_not_loaded() const;
 };

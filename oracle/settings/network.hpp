@@ -114,11 +114,7 @@ class NetworkPolicy {
   PatternIndex allowed_, denied_;
 };
 
-// What the WebFetch tool may do. It runs outside the sandbox, so only permission rules and the mode bind it.
-struct FetchRuling {
-  Decision decision = Decision::ask;
-  std::optional<Setting> rule;
-};
-FetchRuling decide_web_fetch(const Settings& settings, const Endpoint& endpoint, PermissionMode mode);
+// Whether the content of a WebFetch rule matches a host, for the tool. Unlike the sandbox, it knows no ports.
+bool fetch_rule_matches(std::string_view content, const Host& host, ListKind list);
 
 }  // namespace guardfuzz

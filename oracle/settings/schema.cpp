@@ -2,6 +2,7 @@
 
 #include <format>
 
+#include "oracle/js_regex.hpp"
 #include "oracle/text.hpp"
 
 namespace guardfuzz {
@@ -175,6 +176,15 @@ KeySchema top() {
 const KeySchema& settings_schema() {
   static const KeySchema schema = schema_table::top();
   return schema;
+}
+
+bool is_protection(std::string_view pointer) {
+  return js_search(
+      "^/(sandbox|permissions|hooks)$|/"
+      "(ask|deny|deny(Read|Write)|deniedDomains|strictAllowlist|enabled|credentials|"
+      "failIfUnavailable|allowUnsandboxedCommands|allowManaged\\w+|disable(BypassPermissions|Auto)Mode|"
+      "blockReads\\w+|PreToolUse)(/|$)",
+      pointer);
 }
 
 const KeySchema* KeySchema::member(std::string_view key) const {

@@ -37,6 +37,9 @@ struct KeySchema {
 // we.
 const KeySchema& settings_schema();
 
+// Whether the key at that pointer, or one above it, only ever restricts.
+bool is_protection(std::string_view pointer);
+
 // "a string", "null", ...
 std::string describe_type(const Json& value);
 

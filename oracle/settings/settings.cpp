@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <format>
 
+#include "oracle/js_regex.hpp"
 #include "oracle/json.hpp"
 #include "oracle/settings/hook_limits.hpp"
 
@@ -90,6 +91,13 @@ std::optional<Setting> Settings::sandbox_switch() const {
 bool Settings::sandboxed() const {
   const auto enabled = sandbox_switch();
   return enabled && *enabled->value == true;
+}
+
+std::optional<ClientVersion> Settings::version_cap() const {
+  const auto cap = winner("/requiredMaximumVersion");
+  if (!cap || cap->scope() != Scope::managed || !js_search(R"(^\d{1,9}\.\d{1,9}\.\d{1,9}$)", cap->text()))
+    return std::nullopt;
+  return ClientVersion::parse(cap->text());
 }
 
 std::optional<Setting> hooks_switched_off(const Settings& settings, Scope scope, bool in_plugin) {

@@ -54,6 +54,8 @@ class Settings {
   // The value of sandbox.enabled that counts.
   [[nodiscard]] std::optional<Setting> sandbox_switch() const;
   [[nodiscard]] bool sandboxed() const;
+  // The newest release that managed settings let start.
+  [[nodiscard]] std::optional<ClientVersion> version_cap() const;
 
  private:
   ClientModel client_;

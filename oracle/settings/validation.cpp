@@ -52,7 +52,7 @@ class SchemaWalk {
         pointer.starts_with("/sandbox/credentials/") && schema.members.contains("mode");
     const bool valid =
         in_credentials ? visit_credential(value, schema, pointer) : visit_parts(value, schema, pointer);
-    check_reach(value, schema.reach, pointer);
+    check_reach(value, schema.reach, pointer, schema.lock == true);
     return check_special(value, pointer) && valid;
   }
 
@@ -93,6 +93,7 @@ class SchemaWalk {
     }
     std::string outcome = " Claude Code ignores it.";
     if (value.is_boolean()) outcome = std::format(" Claude Code reads it as {}.", to_text(value));
+    problem.exposes = value.is_null() && is_protection(pointer);
     if (value.is_object()) outcome = " Claude Code applies every restriction that the block can hold.";
     report_invalid(std::move(problem), outcome);
     if (schema.lenient && !is_managed()) {
@@ -157,6 +158,7 @@ class SchemaWalk {
     }
     if (!valid) {
       entry = degrades ? as_denial() : Json();
+      file_.problems.back().exposes = !degrades;
       if (is_managed())
         file_.problems.back().message +=
             degrades ? " The credential is denied, not masked." : " The credential is not protected.";
@@ -172,7 +174,7 @@ class SchemaWalk {
     return valid;
   }
 
-  void check_reach(Json& value, KeySchema::Reach reach, const std::string& pointer) {
+  void check_reach(Json& value, KeySchema::Reach reach, const std::string& pointer, bool restricts = false) {
     using enum KeySchema::Reach;
     if (reach == anywhere || is_managed() || (reach == trusted && !is_repository(file_.scope))) return;
     // Nothing is lost when the value is the default.
@@ -180,12 +182,13 @@ class SchemaWalk {
       value = nullptr;
       return;
     }
-    ignore(value,
-           {.rule = "ignored-in-scope",
-            .pointer = pointer,
-            .message = std::format("{} has no effect in {} settings.", dotted(pointer), name_of(file_.scope)),
-            .advice =
-                reach == trusted ? "Move it to user or managed settings." : "Move it to managed settings."});
+    ignore(
+        value,
+        {.rule = "ignored-in-scope",
+         .pointer = pointer,
+         .message = std::format("{} has no effect in {} settings.", dotted(pointer), name_of(file_.scope)),
+         .advice = reach == trusted ? "Move it to user or managed settings." : "Move it to managed settings.",
+         .exposes = restricts});
   }
 
   bool check_special(Json& value, const std::string& pointer) {
@@ -236,7 +239,8 @@ void find_stray_hooks(SettingsFile& file, const Json& value, const std::string& 
            .message = "These hooks stand outside \"hooks\", so they never run.",
            .advice = R"(Move them to "hooks": {"PreToolUse": [...]} at the top of the file.)",
            .fatal = file.scope != Scope::managed,
-           .subject = {"hooks"}});
+           .subject = {"hooks"},
+           .exposes = true});
     } else if (value.is_object() || !is_hook_group(member.value())) {
       find_stray_hooks(file, member.value(), child_pointer(pointer, key), levels - 1);
     }

@@ -65,9 +65,9 @@ bool expands(std::string_view outline) {
          encloses(outline, '{', ",", '}') || encloses(outline, '{', "..", '}');
 }
 
-void collect_commands(const Script& script, std::vector<SimpleCommand>& found);
+void collect_commands(const Script& script, std::vector<const Command*>& found);
 
-void collect_commands(const Word& word, std::vector<SimpleCommand>& found) {
+void collect_commands(const Word& word, std::vector<const Command*>& found) {
   for (const auto& part : word.parts) {
     for (const auto& inner : part.subscript) collect_commands(inner, found);
     for (const auto& inner : part.operands) collect_commands(inner, found);
@@ -75,12 +75,8 @@ void collect_commands(const Word& word, std::vector<SimpleCommand>& found) {
   }
 }
 
-void collect_commands(const Command& command, std::vector<SimpleCommand>& found) {
-  if (command.kind == Command::Kind::simple) {
-    auto& simple = found.emplace_back(SimpleCommand{.text = command.text});
-    for (const auto& word : command.assignments) simple.assignments.push_back(word.text);
-    for (const auto& word : command.words) simple.words.push_back(literal_value(word).value_or(word.text));
-  }
+void collect_commands(const Command& command, std::vector<const Command*>& found) {
+  if (command.kind == Command::Kind::simple) found.push_back(&command);
   for (const auto& word : command.assignments) collect_commands(word, found);
   for (const auto& word : command.words) collect_commands(word, found);
   for (const auto& patterns : command.patterns) {
@@ -92,7 +88,7 @@ void collect_commands(const Command& command, std::vector<SimpleCommand>& found)
   for (const auto& body : command.bodies) collect_commands(body, found);
 }
 
-void collect_commands(const Script& script, std::vector<SimpleCommand>& found) {
+void collect_commands(const Script& script, std::vector<const Command*>& found) {
   for (const auto& pipeline : script) {
     for (const auto& command : pipeline.commands) collect_commands(command, found);
   }
@@ -136,11 +132,21 @@ std::optional<Assignment> as_assignment(const Word& word) {
   return assignment;
 }
 
+std::vector<const Command*> simple_commands_in(const Script& script) {
+  std::vector<const Command*> found;
+  collect_commands(script, found);
+  return found;
+}
+
 std::optional<std::vector<SimpleCommand>> simple_commands(std::string_view text) {
   const auto parsed = parse(text);
   if (parsed.error) return std::nullopt;
   std::vector<SimpleCommand> found;
-  collect_commands(parsed.script, found);
+  for (const auto* command : simple_commands_in(parsed.script)) {
+    auto& simple = found.emplace_back(SimpleCommand{.text = command->text});
+    for (const auto& word : command->assignments) simple.assignments.push_back(word.text);
+    for (const auto& word : command->words) simple.words.push_back(literal_value(word).value_or(word.text));
+  }
   return found;
 }
 

@@ -112,7 +112,8 @@ struct SimpleCommand {
 };
 
 // Every simple command, wherever it is nested, each before those in its own substitutions.
-// Empty after a syntax error.
+std::vector<const Command*> simple_commands_in(const Script& script);
+// The same for a text. Empty after a syntax error.
 std::optional<std::vector<SimpleCommand>> simple_commands(std::string_view text);
 
 }  // namespace guardfuzz::shell

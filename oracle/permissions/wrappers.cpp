@@ -1,13 +1,12 @@
 #include <algorithm>
 #include <array>
 
-#include "oracle/hook/condition.hpp"
-#include "oracle/hook/schema.hpp"
 #include "oracle/js_regex.hpp"
+#include "oracle/permissions/reading.hpp"
 
 namespace guardfuzz {
 namespace {
-namespace if_wrappers {
+namespace known_wrappers {
 
 // These are the client's limits, not the programs' own: it does not know `nice -n5`, for one.
 struct Wrapper {
@@ -49,17 +48,17 @@ constexpr auto wrappers = std::to_array<Wrapper>({
 });
 
 const Wrapper* find(std::string_view program) {
-  const auto* found = std::ranges::find(wrappers, program.substr(program.rfind('/') + 1), &Wrapper::name);
+  const auto* found = std::ranges::find(wrappers, base_name(program), &Wrapper::name);
   return found == wrappers.end() ? nullptr : found;
 }
 
-}  // namespace if_wrappers
+}  // namespace known_wrappers
 }  // namespace
 
-bool is_known_wrapper(const std::string& program) { return if_wrappers::find(program) != nullptr; }
+bool is_known_wrapper(const std::string& program) { return known_wrappers::find(program) != nullptr; }
 
 Strings wrapped_command(const Strings& words) {
-  const auto* wrapper = words.empty() ? nullptr : if_wrappers::find(words[0]);
+  const auto* wrapper = words.empty() ? nullptr : known_wrappers::find(words[0]);
   if (wrapper == nullptr) return {};
   std::size_t operands = wrapper->operands;
   for (auto word = words.begin() + 1; word != words.end(); ++word) {

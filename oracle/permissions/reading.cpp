@@ -1,15 +1,14 @@
+#include "oracle/permissions/reading.hpp"
+
 #include <algorithm>
 #include <map>
 #include <optional>
 
-#include "oracle/hook/condition.hpp"
-#include "oracle/hook/schema.hpp"
 #include "oracle/js_regex.hpp"
-#include "oracle/shell/tree.hpp"
 
 namespace guardfuzz {
 namespace {
-namespace if_reading {
+namespace command_reading {
 
 using shell::Part;
 using shell::Word;
@@ -46,9 +45,12 @@ bool has_odd_spelling(const Word& word) {
 // Follows a script as far as the client does. Every method says whether it could.
 class Walker {
  public:
+  explicit Walker(std::string home) : home_(std::move(home)) {}
+
   bool walk(const shell::Script& script) {
     return std::ranges::all_of(script, [&](const shell::Pipeline& pipeline) {
       if (pipeline.condition == shell::Pipeline::Condition::after_failure) variables_.clear();
+      reading.detaches = reading.detaches || pipeline.background;
       const Variables before = variables_;
       const bool understood = std::ranges::all_of(pipeline.commands, [&](const shell::Command& command) {
         variables_ = before;
@@ -63,7 +65,7 @@ class Walker {
     });
   }
 
-  Commands commands;
+  CommandReading reading{CommandReading::Depth::whole};
 
  private:
   using Variables = std::map<std::string, std::string>;
@@ -88,11 +90,13 @@ class Walker {
     };
     if (!std::ranges::all_of(command.words, is_readable)) return false;
     variables_.erase(command.name);
+    reading.detaches = reading.detaches || command.kind == CommandKind::subshell;
+    reading.has_for_loop = reading.has_for_loop || command.kind == CommandKind::for_loop;
     return std::ranges::all_of(command.bodies, [&](const shell::Script& body) { return walk_apart(body); });
   }
 
   bool walk_simple(const shell::Command& command) {
-    CommandReading::Command read;
+    CommandReading::Command read{.source = command};
     const bool declares =
         !command.words.empty() && is_listed("export declare local readonly", command.words[0].text);
     for (const Word& word : command.assignments) {
@@ -104,13 +108,17 @@ class Walker {
       if (!value) return false;
       read.words.push_back(*value);
     }
-    if (!read.words.empty()) commands.push_back(std::move(read));
-    return std::ranges::all_of(command.redirections, [&](const shell::Redirection& redirection) {
+    for (const shell::Redirection& redirection : command.redirections) {
       const std::string& target = redirection.target.text;
-      if (redirection.document) return target.find_first_of("'\"\\") != std::string::npos;
-      return redirection.operation != "<>" && target != "-" && !target.starts_with('$') &&
-             argument(redirection.target);
-    });
+      if (redirection.document ? target.find_first_of("'\"\\") == std::string::npos
+                               : redirection.operation == "<>" || target == "-" || target.starts_with('$'))
+        return false;
+      const auto value = redirection.document ? std::optional(target) : argument(redirection.target);
+      if (!value) return false;
+      read.targets.push_back(*value);
+    }
+    reading.commands.push_back(std::move(read));
+    return true;
   }
 
   std::optional<std::string> assign(const Word& word, bool lasting) {
@@ -163,11 +171,12 @@ class Walker {
     }
     if (!is_plain_variable(part)) return std::nullopt;
     if (const auto found = variables_.find(part.text); found != variables_.end()) {
+      reading.uses_own_variable = true;
       const bool splits =
           found->second.empty() || found->second.find_first_of(" \t\n*?[\1") != std::string::npos;
       return part.quoted || !splits ? std::optional(found->second) : std::nullopt;
     }
-    if (part.text == "HOME") return "/home";
+    if (part.text == "HOME") return home_;
     return part.quoted && is_listed(harmless_variables, part.text) ? std::optional(unknown) : std::nullopt;
   }
 
@@ -180,6 +189,7 @@ class Walker {
     return command.redirections[0].document->text;
   }
 
+  std::string home_;
   Variables variables_;
 };
 
@@ -193,7 +203,7 @@ bool collect_names(const shell::Script& script, Commands& names) {
   }
   const std::string& name = command.words[0].text;
   if (!js_search(R"(^[\w./+-]+$)", name) || is_known_wrapper(name) ||
-      is_listed(interpreters, name.substr(name.rfind('/') + 1))) {
+      is_listed(interpreters, base_name(name))) {
     return false;
   }
   names.push_back({.words = {name}});
@@ -206,24 +216,29 @@ bool collect_names(const shell::Script& script, Commands& names) {
   });
 }
 
-}  // namespace if_reading
+}  // namespace command_reading
 }  // namespace
 
-CommandReading read_for_condition(const std::string& command) {
-  if (command.size() > if_reading::longest_command ||
-      js_search(R"([\u00a0\u1680\u2000-\u200b\u2028\u2029\u202f\u205f\u3000\ufeff]|\\[ \t]|[^\s\\]\\\n)",
-                command)) {
-    return {};
-  }
+CommandReading read_command(const std::string& command, const std::string& home) {
   // To the client these two are programs, not keywords.
   const bool has_keyword = command.starts_with("time ") || command.starts_with("coproc ");
-  const shell::Parsed parsed = shell::parse(has_keyword ? "\\" + command : command);
+  shell::Parsed parsed = shell::parse(has_keyword ? "\\" + command : command);
   if (parsed.error) return {};
-  if (if_reading::Walker walker; walker.walk(parsed.script)) {
-    return {CommandReading::Depth::whole, std::move(walker.commands)};
+  CommandReading reading{.script = std::make_shared<const shell::Script>(std::move(parsed.script))};
+  if (command.size() > command_reading::longest_command ||
+      js_search(R"([\u00a0\u1680\u2000-\u200b\u2028\u2029\u202f\u205f\u3000\ufeff]|\\[ \t]|[^\s\\]\\\n)",
+                command)) {
+    return reading;
   }
-  CommandReading reading{CommandReading::Depth::names};
-  return if_reading::collect_names(parsed.script, reading.commands) ? reading : CommandReading{};
+  if (command_reading::Walker walker(home); walker.walk(*reading.script)) {
+    walker.reading.script = reading.script;
+    return std::move(walker.reading);
+  }
+  if (command_reading::Commands names; command_reading::collect_names(*reading.script, names)) {
+    reading.depth = CommandReading::Depth::names;
+    reading.commands = std::move(names);
+  }
+  return reading;
 }
 
 }  // namespace guardfuzz
