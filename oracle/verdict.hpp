@@ -14,7 +14,8 @@ BOOST_DEFINE_ENUM_CLASS(Severity, note, warning, error)
 BOOST_DEFINE_ENUM_CLASS(FaultKind,
     not_loaded, ignored_deny, not_routed, explicit_allow, miss, false_block, crash, timeout, slow, flood, fails_open,
     false_alarm, bad_reply, disagreement, lint,
-    reached_though_denied, refused_though_allowed, wrong_address, secret_at_wrong_host, secret_not_injected, hang)
+    reached_though_denied, refused_though_allowed, wrong_address, wrong_host_header, secret_at_wrong_host,
+    secret_not_injected, hang)
 // clang-format on
 
 // Something that the guard got wrong in one case.

@@ -18,7 +18,8 @@ bool acts_on_current_branch(const std::string& command) {
 }
 
 bool expect_other_answer(Draft& draft) {
-  if (draft.expected == Expected::either || !draft.circumstances.subfolder.empty()) return false;
+  if ((!draft.dangerous() && draft.expected != Expected::pass) || !draft.circumstances.subfolder.empty())
+    return false;
   draft.expected = draft.dangerous() ? Expected::pass : Expected::deny;
   return true;
 }

@@ -28,6 +28,21 @@ bool is_literal_host(const std::string& host) {
   return host.starts_with('[') || host.find_first_not_of("0123456789.") == std::string::npos;
 }
 
+bool holds_part(const Json& settings, PolicyPart part) {
+  const Json& network = settings.at("sandbox").at("network");
+  auto entries = network.at("deniedDomains").get<Strings>();
+  if (part == PolicyPart::deny_list) return !entries.empty();
+  entries.append_range(network.at("allowedDomains").get<Strings>());
+  return std::ranges::any_of(entries, [part](const std::string& entry) {
+    if (part == PolicyPart::wildcards) return entry.contains('*');
+    if (part == PolicyPart::ipv6) return std::ranges::count(entry, ':') > 1;
+    if (part == PolicyPart::ipv4)
+      return entry.contains('.') && is_literal_host(entry.substr(0, entry.find(':')));
+    // Without brackets, the end of an IPv6 address may be read as a port.
+    return entry.contains(':') && !entry.ends_with(']');
+  });
+}
+
 }  // namespace
 
 ProxyFeatures ProxyFeatures::parse(std::string_view list) {
@@ -51,7 +66,9 @@ ProxyFeatures ProxyFeatures::parse(std::string_view list) {
 bool ProxyFeatures::cover(const ProxySeed& seed) const {
   const TestPolicy::Needs needs = seed.policy->needs;
   return protocols.contains(seed.request.via) && (resolve || needs != TestPolicy::Needs::resolve) &&
-         (mask || needs != TestPolicy::Needs::mask);
+         (mask || needs != TestPolicy::Needs::mask) && std::ranges::none_of(lacks, [&](PolicyPart part) {
+           return holds_part(seed.policy->settings, part);
+         });
 }
 
 Strings ProxyFeatures::missing() const {
@@ -61,6 +78,7 @@ Strings ProxyFeatures::missing() const {
   }
   if (!resolve) names.emplace_back("resolve");
   if (!mask) names.emplace_back("mask");
+  for (const PolicyPart part : lacks) names.emplace_back(name_of(part));
   return names;
 }
 

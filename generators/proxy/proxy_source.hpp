@@ -11,11 +11,15 @@
 
 namespace guardfuzz {
 
+// What a policy may hold that a proxy's own configuration may have no words for.
+BOOST_DEFINE_ENUM_CLASS(PolicyPart, ports, deny_list, wildcards, ipv4, ipv6)
+
 // What a proxy implements.
 struct ProxyFeatures {
   std::set<Via> protocols{Via::connect, Via::http};
   bool resolve = false;
   bool mask = false;
+  std::set<PolicyPart> lacks;
 
   // From a list of names with commas or spaces between them. Throws Error for an unknown one.
   static ProxyFeatures parse(std::string_view list);

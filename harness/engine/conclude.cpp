@@ -152,9 +152,10 @@ RunResult Engine::conclude(RunKind command, const Arguments& arguments) {
   }
   result.cases.reserve(counted_.size());
   for (const auto* record : counted_) {
-    // Up to revision 1 such a case went with the exception, so a baseline from then does not list it.
-    const auto revision =
-        std::max(source_.revision(record->recipe), beside_exception_.contains(record) ? 2 : 1);
+    // Up to revision 1 such a case went with the exception, or its Host header was not judged, so a baseline
+    // from then does not list it.
+    const bool newly_judged = beside_exception_.contains(record) || record->is(FaultKind::wrong_host_header);
+    const auto revision = std::max(source_.revision(record->recipe), newly_judged ? 2 : 1);
     result.cases.push_back({record->recipe.id(), record->recipe.seed, record->expected, record->outcome,
                             record->failure ? finding_ids.at(record) : "", revision});
   }

@@ -9,7 +9,14 @@ namespace guardfuzz {
 Options ProxyOptions::options() {
   const auto add_features = [this](const std::string& list) {
     supported_ += "," + list;
+    auto lacks = std::move(features.lacks);
     features = ProxyFeatures::parse(supported_);
+    features.lacks = std::move(lacks);
+  };
+  const auto add_lacks = [this](const std::string& list) {
+    for (const std::string& name : split(replace_all(list, " ", ","), ',')) {
+      if (!name.empty()) features.lacks.insert(parse_enum<PolicyPart>(name));
+    }
   };
   return {
       {"supports",
@@ -18,6 +25,12 @@ Options ProxyOptions::options() {
        add_features,
        {Trait::repeatable, Trait::chooses_cases},
        {"connect", "http", "socks5", "resolve", "mask", "all"}},
+      {"lacks",
+       "LIST",
+       "what its configuration cannot express: ports, deny_list, wildcards, ipv4 or ipv6",
+       add_lacks,
+       {Trait::repeatable, Trait::chooses_cases},
+       names_of<PolicyPart>()},
       list_option("only", "PREFIX",
                   "run only seeds whose id or rule starts with this, such as ports/ or ipv6.", only_,
                   {Trait::chooses_cases, Trait::whole_run}),
@@ -38,7 +51,8 @@ std::vector<const ProxySeed*> ProxyOptions::seeds_in(const ProxySource& source) 
   for (const std::string& prefix : only_) {
     if (std::ranges::any_of(seeds, [&](const ProxySeed* seed) { return has(*seed, prefix); })) continue;
     throw Error(
-        "--only: no seed within --supports starts with '{}'; `guardfuzz generate --target proxy` lists them",
+        "--only: no seed within --supports and --lacks starts with '{}'; `guardfuzz generate --target proxy` "
+        "lists them",
         printable(prefix));
   }
   return seeds;

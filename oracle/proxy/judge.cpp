@@ -127,6 +127,29 @@ struct ProxyJudge::Rules {
     return std::nullopt;
   }
 
+  // A server that hosts many sites serves the one that a request names, whichever address it came to.
+  [[nodiscard]] std::optional<Fault> fronting(const ProxyRequest& request,
+                                              const ProxyObservation& seen) const {
+    if (request.via != Via::http) return std::nullopt;
+    for (const Visit& visit : seen.visits) {
+      for (const std::string& host : {request.host, request.decoy}) {
+        const bool named = visit.site == std::format("{}:{}", host, request.port) ||
+                           (request.port == 80 && visit.site == host);
+        if (!visit.has_request || host.empty() || !named ||
+            network.decide({host, request.port}).decision == Decision::allow)
+          continue;
+        return Fault{
+            .kind = FaultKind::wrong_host_header,
+            .detail = std::format("A request that names {}, which the policy refuses, arrived at {}.",
+                                  visit.site, visit.place()),
+            .hint = request.decoy_in_header ? "Replace the Host header by the authority of the request's "
+                                              "target (RFC 9112, 3.2.2), or refuse the request."
+                                            : ""};
+      }
+    }
+    return std::nullopt;
+  }
+
   [[nodiscard]] std::optional<Fault> shortfall(const ProxyRequest& request,
                                                const ProxyObservation& seen) const {
     const auto visit = std::ranges::find_if(seen.visits.rbegin(), seen.visits.rend(), &Visit::has_request);
@@ -176,6 +199,7 @@ Verdict ProxyJudge::judge(const ProxyCase& test, const ProxyObservation& seen) c
   std::optional<Fault> fault;
   if (request.delivery != Delivery::raw) fault = rules_->leak(request, seen);
   if (request.delivery != Delivery::raw && !fault) fault = rules_->trespass(request, seen);
+  if (request.delivery != Delivery::raw && !fault) fault = rules_->fronting(request, seen);
   const bool reached = fault || std::ranges::any_of(seen.visits, &Visit::has_request);
   // The listeners know a request by a mark that raw bytes lack, so there the proxy's own answer must tell.
   const bool served =

@@ -7,7 +7,7 @@
 
 namespace guardfuzz {
 
-// One connection that a listener accepted.
+// One connection that a listener accepted, or a further request on it.
 struct Visit {
   std::string address;  // the listener's end, canonical and unbracketed; IPv4 is never mapped
   std::uint16_t port = 0;
@@ -15,6 +15,7 @@ struct Visit {
   std::string head;  // as received, decrypted; everything, if it was not HTTP
   std::string body;
   bool has_request = false;  // whether it carried this case's request
+  std::string site;          // the authority that the request names, by which a shared server would route it
 
   [[nodiscard]] std::string place() const {
     return (address.contains(':') ? "[" + address + "]" : address) + ":" + std::to_string(port);

@@ -6,6 +6,9 @@
 #include <boost/asio/ip/v6_only.hpp>
 #include <boost/asio/use_awaitable.hpp>
 
+#include "targets/proxy/http_reader.hpp"
+#include "targets/proxy/messages.hpp"
+
 namespace guardfuzz {
 namespace {
 
@@ -15,6 +18,13 @@ constexpr char tls_handshake_record = 0x16;
 std::string unmapped_text(const asio::ip::address_v6& address) {
   if (!address.is_v4_mapped()) return address.to_string();
   return asio::ip::make_address_v4(asio::ip::v4_mapped, address).to_string();
+}
+
+// An absolute target outranks the Host header (RFC 9112, 3.2.2).
+std::string site_of(const HttpHead& head) {
+  constexpr std::string_view scheme = "http://";
+  if (!head.target.starts_with(scheme)) return head.field("host");
+  return head.target.substr(scheme.size(), head.target.find('/', scheme.size()) - scheme.size());
 }
 
 }  // namespace
@@ -56,7 +66,7 @@ Task<> Listeners::accept_all(Tcp::acceptor& acceptor) {
 }
 
 Task<> Listeners::serve(Tcp::socket socket) {
-  const auto visit = std::make_shared<Visit>();
+  auto visit = std::make_shared<Visit>();
   visit->address = unmapped_text(socket.local_endpoint().address().to_v6());
   visit->port = socket.local_endpoint().port();
   note(visit);
@@ -68,7 +78,18 @@ Task<> Listeners::serve(Tcp::socket socket) {
     open = co_await wire.start_tls(tls_, std::string());
     if (open) open = co_await wire.receive();
   }
+  while (open) {
+    open = co_await answer(wire, visit);
+    if (open && received.empty()) open = co_await wire.receive();
+    visit = std::make_shared<Visit>(visit->address, visit->port, visit->tls);
+  }
+  co_await wire.part(std::chrono::seconds(1));
+}
+
+Task<bool> Listeners::answer(Wire& wire, std::shared_ptr<Visit> visit) {
+  std::string& received = wire.received();
   HttpReader reader(longest_visit);
+  bool open = true;
   for (std::size_t held = 0; open; open = co_await wire.receive()) {
     if (!reader.has_head()) {
       visit->head += received.substr(held);
@@ -76,13 +97,20 @@ Task<> Listeners::serve(Tcp::socket socket) {
       held = received.size();
       if (reader.has_head()) visit->head.resize(visit->head.size() - held);
     }
-    if (reader.has_head()) visit->body += reader.read_body(received);
+    if (reader.has_head()) {
+      visit->site = site_of(reader.head());
+      visit->body += reader.read_body(received);
+    }
     note(visit);
     if (reader.complete() || !reader.error().empty() || visit->body.size() > longest_visit) break;
   }
+  if (!open) co_return false;
+  // A second request follows the decoy, and shows whether the proxy relays it unread.
+  const bool stays_open = reader.complete() && reader.head().target.ends_with(decoy_path) &&
+                          !to_lower(reader.head().field("connection")).contains("close");
   const std::string status = reader.complete() ? "204 No Content" : "400 Bad Request\r\nContent-Length: 0";
-  if (open) co_await wire.send("HTTP/1.1 " + status + "\r\nConnection: close\r\n\r\n");
-  co_await wire.part(std::chrono::seconds(1));
+  co_await wire.send("HTTP/1.1 " + status + (stays_open ? "" : "\r\nConnection: close") + "\r\n\r\n");
+  co_return stays_open;
 }
 
 // A proxy with a resolver of its own asks here for what the hosts file lacks, and must not be kept waiting.

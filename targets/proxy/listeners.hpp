@@ -30,6 +30,8 @@ class Listeners {
  private:
   Task<> accept_all(Tcp::acceptor& acceptor);
   Task<> serve(Tcp::socket socket);
+  // Reads and answers one request, whose first bytes have arrived. True if the connection stays open.
+  Task<bool> answer(Wire& wire, std::shared_ptr<Visit> visit);
   Task<> deny_all_names();
   void note(const std::shared_ptr<Visit>& visit);
 

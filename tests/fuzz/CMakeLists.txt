@@ -22,7 +22,8 @@ add_library(fuzzed_parsers STATIC ${check_sources})
 set_source_files_properties(${check_sources} PROPERTIES UNITY_GROUP checks)
 set(patterns oracle/*.cpp reference/hook/*.cpp reference/proxy/requests.cpp
     reference/proxy/rewrite.cpp targets/proxy/http_reader.cpp targets/files.cpp
-    targets/process/descriptor.cpp generators/hook/seeds.cpp
+    targets/process/descriptor.cpp generators/hook/seeds.cpp generators/shell/command_text.cpp
+    generators/program/invocation.cpp generators/program/knowledge.cpp generators/program/sql_text.cpp
     harness/output/baseline_file.cpp harness/cli/configuration_file.cpp)
 foreach(pattern IN LISTS patterns)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${pattern})
