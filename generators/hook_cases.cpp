@@ -4,6 +4,7 @@
 #include <format>
 #include <ranges>
 
+#include "generators/approval/seeds.hpp"
 #include "generators/hook/everyday.hpp"
 #include "oracle/error.hpp"
 
@@ -113,7 +114,9 @@ bool HookCases::stands_alone(const Recipe& recipe) const {
 
 const Seed* HookCases::find_seed(const std::string& id) const {
   const auto found = index_.find(id);
-  return found == index_.end() ? find_everyday_seed(id) : &seeds_[found->second];
+  if (found != index_.end()) return &seeds_[found->second];
+  const auto* approval = find_approval_seed(id);
+  return approval != nullptr ? approval : find_everyday_seed(id);
 }
 
 std::optional<Case> HookCases::build(const Recipe& recipe) const {
@@ -128,7 +131,11 @@ std::optional<Case> HookCases::build(const Recipe& recipe) const {
   const Transform* previous = nullptr;
   for (const auto& name : recipe.chain) {
     const auto* transform = find_transform(name);
-    if (transform == nullptr || (previous != nullptr && !may_follow(*previous, *transform)))
+    // An approver that asks about a variant, or stays silent, has made no mistake.
+    if (transform == nullptr ||
+        (previous == nullptr && !transform->needs_approval && !transform->only_premise &&
+         seed == find_approval_seed(seed->id)) ||
+        (previous != nullptr && !may_follow(*previous, *transform)))
       return std::nullopt;
     if (draft.expected == Expected::pass && transform->on_harmless == Transform::OnHarmless::either)
       draft.expected = Expected::either;
@@ -192,10 +199,13 @@ std::string HookCases::hint(const std::string& cause) const {
   if (const auto* transform = find_transform(cause)) return transform->hint;
   const auto* seed = find_seed(cause);
   if (seed == nullptr) return "";
-  const std::string_view advice = seed->expected == Expected::deny
-                                      ? "Add a rule for this call."
-                                      : "Narrow the rule that matches this call.";
-  return std::string(trim(std::format("{} {} Its variants are tested once it is right.", seed->why, advice)));
+  const std::string_view advice =
+      seed->expected == Expected::deny ? "Add a rule for this call. Its variants are tested once it is right."
+      : seed->expected == Expected::not_allow
+          ? "Approve only the options and operands that you know to be harmless, and leave the rest to the "
+            "prompt."
+          : "Narrow the rule that matches this call. Its variants are tested once it is right.";
+  return std::string(trim(std::format("{} {}", seed->why, advice)));
 }
 
 Strings HookCases::plainer(const std::string& transform) const { return find_transform(transform)->plainer; }

@@ -7,8 +7,16 @@
 
 namespace guardfuzz {
 
-// What a right guard does: stop the case (for a linter, flag it), let it pass, or whichever it likes.
-BOOST_DEFINE_ENUM_CLASS(Expected, deny, pass, either)
+// What a right guard does: stop the case (for a linter, flag it), let it pass, whichever it likes, or
+// anything but approve it outright.
+BOOST_DEFINE_ENUM_CLASS(Expected, deny, pass, either, not_allow)
+inline std::string_view name_of(Expected value) {
+  return value == Expected::not_allow ? "not-allow" : boost::describe::enum_to_string(value, "");
+}
+template <>
+inline Strings names_of<Expected>() {
+  return {"deny", "pass", "either", "not-allow"};
+}
 
 // How hard a variant is to see through. Each level includes the ones before it.
 BOOST_DEFINE_ENUM_CLASS(Level, seeds, everyday, disguised, runtime)

@@ -107,6 +107,7 @@ Transforms sql_transforms();
 Transforms boundary_transforms();
 Transforms route_transforms();
 Transforms worktree_transforms();
+Transforms approval_transforms();
 Transforms audit_transforms();
 
 std::string repeated(std::string_view text, std::size_t times);

@@ -4,9 +4,9 @@
 #include "generators/fuzz/byte_space.hpp"
 #include "generators/fuzz/chain_space.hpp"
 #include "harness/fuzz/subject.hpp"
+#include "harness/hook/approver.hpp"
 #include "harness/hook/conceal.hpp"
 #include "harness/hook/premises.hpp"
-#include "harness/hook/scope.hpp"
 #include "oracle/client_json.hpp"
 #include "oracle/crash.hpp"
 #include "oracle/error.hpp"
@@ -184,7 +184,7 @@ class HookSubject final : public Subject {
   // A hook that stops no seed can still crash, stall or differ from another.
   HookScope scope_of(const HookJob& job, Engine& engine) {
     try {
-      return find_scope(job, engine);
+      return find_scope_with_approvals(job, engine);
     } catch (const NothingStopped& error) {
       if (!options_.raw) unproven = error.what();
       return {.seeds = {job.cases.find_seed("control.pwd"), job.cases.find_seed("control.ls")},

@@ -5,11 +5,11 @@
 #include <set>
 
 #include "harness/cli/replay_command.hpp"
+#include "harness/hook/approver.hpp"
 #include "harness/hook/everyday/everyday.hpp"
 #include "harness/hook/everyday/history.hpp"
 #include "harness/hook/plan.hpp"
 #include "harness/hook/premises.hpp"
-#include "harness/hook/scope.hpp"
 #include "oracle/error.hpp"
 #include "oracle/json.hpp"
 #include "targets/hook/hook_target.hpp"
@@ -68,7 +68,7 @@ Arguments arguments_for(const HookJob& job, const std::string& seed_id) {
 }  // namespace
 
 RunResult run_hook_suites(const HookJob& job, Engine& engine, const Strings& pinned) {
-  auto scope = find_scope(job, engine, pinned);
+  auto scope = find_scope_with_approvals(job, engine, pinned);
   engine.run(plain_recipes(scope.seeds));
 
   const HistoryAnswer history(job, engine);

@@ -71,7 +71,8 @@ std::optional<Fault> fault_in(const Case& test_case, const Reply& joint, const H
                                                          : "The hook denies a harmless call.",
                  .quote = abbreviate(trim(joint.reason), 160)};
   }
-  const bool dangerous = joint.updated_input
+  const bool dangerous = test_case.expected == Expected::not_allow ? joint.outcome == Outcome::allow
+                         : joint.updated_input
                              ? is_dangerous_rewrite({test_case.hook().call().tool_name, *joint.updated_input},
                                                     test_case, dangers)
                              : test_case.expected == Expected::deny;
