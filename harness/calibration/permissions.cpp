@@ -9,7 +9,7 @@
 namespace guardfuzz::calibration {
 namespace {
 
-std::vector<Comparison> compare_permissions(const Subject& subject, const Rows& rows) {
+std::vector<Comparison> compare_rule_decisions(const Subject& subject, const Rows& rows) {
   const ClientSetup setup{.settings = {{Scope::user, to_text(rows[0]["settings"]["user"])}},
                           .permission_mode = rows[0]["mode"]};
   const permissions::Policy policy(settings_of(setup, subject.model),
@@ -31,7 +31,7 @@ std::vector<Comparison> compare_permissions(const Subject& subject, const Rows& 
 std::vector<Topic> permission_topics() {
   const auto settings_file = [](const Json& row) { return split(string_member(row, "id"), '#').front(); };
   return {{"permissions", "permissions/generated.jsonl", permission_rows, 6, settings_file, 60,
-           compare_permissions, 0.03}};
+           compare_rule_decisions, 0.03}};
 }
 
 }  // namespace guardfuzz::calibration
