@@ -22,6 +22,13 @@ bool is_known_event(const std::string& event) {
   return events.contains(to_lower(event));
 }
 
+// Any other event ignores its matchers.
+bool takes_matcher(const std::string& event) {
+  static const std::set<std::string> events{"pretooluse",   "posttooluse", "permissionrequest",
+                                            "notification", "precompact",  "subagentstart"};
+  return events.contains(to_lower(event));
+}
+
 // Why the client refuses a handler; empty if it does not.
 std::string handler_problem(const Json& json, const std::string& event) {
   using enum ValueType;
@@ -36,7 +43,7 @@ std::string handler_problem(const Json& json, const std::string& event) {
                                         {"env", text_map},
                                         {"timeoutSec", positive},
                                         {"timeout", positive},
-                                        {"matcher", filled_text}};
+                                        {"matcher", takes_matcher(event) ? filled_text : any}};
   if (const auto problems = schema_problems(json, fields); !problems.empty()) return problems[0].message;
   if (member_is(json, "type", "http"))
     return to_lower(event) != "pretooluse" || string_member(json, "url").starts_with("https://")
