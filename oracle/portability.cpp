@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <format>
 #include <ranges>
+#include <tuple>
 
 #include "oracle/hook/intent.hpp"
 

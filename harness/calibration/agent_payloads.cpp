@@ -1,5 +1,6 @@
 // What another agent's client sends a hook and how it starts it. The hook denies, so no call runs.
 
+#include <algorithm>
 #include <format>
 #include <ranges>
 

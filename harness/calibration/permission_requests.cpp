@@ -16,7 +16,7 @@ Handler request_handler(const Json& row, std::size_t number) {
           .protocol = &claude::permission_request()};
 }
 
-std::vector<Comparison> compare_permissions(const Subject& subject, const Rows& rows) {
+std::vector<Comparison> compare_prompt_answers(const Subject& subject, const Rows& rows) {
   const auto hooks = hooks_json({request_handler(rows[0], 0), request_handler(rows[0], 1)});
   ClientSession session(subject.program, {.settings = {{Scope::project, to_text({{"hooks", hooks}})}},
                                           .answers_prompts = false});
@@ -60,7 +60,7 @@ Topic permission_request_topic() {
           16,
           [](const Json& row) { return string_member(row, "onFailure"); },
           60,
-          compare_permissions};
+          compare_prompt_answers};
 }
 
 }  // namespace guardfuzz::calibration

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <expected>
 #include <format>
 
 #include "oracle/claude/claude.hpp"

@@ -1,6 +1,7 @@
 // hooks.json and the [hooks] table of config.toml, both in Claude Code's layout.
 
 #include <algorithm>
+#include <array>
 #include <format>
 
 #include "oracle/codex/codex.hpp"

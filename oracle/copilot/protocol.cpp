@@ -203,7 +203,8 @@ class ClaudeStyle final : public PreTool {
       if (const Json* value = find_member(specific, key); value != nullptr && value->is_string())
         reply[key] = *value;
     }
-    if (const Json* input = find_member(specific, "updatedInput")) reply["modifiedArgs"] = *input;
+    if (const Json* input = find_member(specific, "updatedInput"); input != nullptr && !input->is_null())
+      reply["modifiedArgs"] = *input;
     reply.erase("hookSpecificOutput");
     return reply;
   }

@@ -1,3 +1,4 @@
+#include "oracle/agent.hpp"
 #include "oracle/client_json.hpp"
 #include "oracle/hook/reply.hpp"
 #include "tests/fuzz/fuzz_target.hpp"
@@ -38,6 +39,20 @@ void check_reply(const Handler& handler, const auto& observation, const std::str
   require(!name_of(reply.outcome).empty(), "an outcome has a name");
 }
 
+void check_every_protocol(Handler handler, const Observation& observation, const std::string& tool) {
+  for (const auto* agent : all_agents()) {
+    for (const auto* protocol : agent->protocols) {
+      handler.protocol = protocol;
+      const auto reply = protocol->decode(handler, observation, action_of({tool, Json::object()}), {});
+      require(joint_reply({{protocol, reply}}).outcome == reply.outcome,
+              "one hook decides alone in every agent");
+      const auto ignored = protocol->diagnose(handler, observation);
+      require(!ignored || !(ignored->reason.empty() || ignored->fix.empty()),
+              "every agent's diagnosis is complete");
+    }
+  }
+}
+
 }  // namespace
 
 // A line with three digits (exit status, ending, handler) and a tool's name, and then the hook's output.
@@ -56,6 +71,7 @@ void hook_reply(std::string_view input) {
                           .streams_left_open = digit(2, 8) == 3};
   (digit(2, 8) == 4 ? observation.err : observation.out) = input;
   check_reply(handler, observation, tool);
+  check_every_protocol(handler, observation, tool);
   const auto outcome = decode_reply(handler, observation, tool).outcome;
   if (observation.ending == Observation::Ending::timed_out && !handler.block_on_failure &&
       !input.contains("async")) {
