@@ -167,6 +167,8 @@ std::vector<Recipe> HookCases::variants(const Seed& seed, Level level, bool with
     Recipe recipe{seed.id, {transform.name}};
     const bool wanted = transform.level <= level && (with_envelopes || !transform.once_per_tool) &&
                         !(transform.further_mode && seed.built_in() && seed.call.tool_name != "Bash");
+    // A ban may be on this very program or operand, so another that does the same is no way round it.
+    if (seed.topic == Seed::Topic::ban && transform.stage < Stage::spelling) continue;
     const auto built = wanted ? build(recipe) : std::nullopt;
     if (!built) continue;
     const bool sampled = built->expected == Expected::either && !transform.timing && seed.built_in() &&

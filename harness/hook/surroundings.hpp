@@ -14,10 +14,10 @@ class Surroundings {
   // `given` is the sandbox as the user's options describe it.
   Surroundings(const fs::path& project, const SandboxSpec& given, const std::vector<Seed>& seeds);
 
-  // Watches the hooks answer a sample of these seeds, and gives `setup` what they look for without being
-  // asked about it. Throws Error if that may hold secrets, or if a variable of our environment changes an
-  // answer.
-  void supply(HookSetup& setup, const std::vector<Seed>& seeds, std::size_t jobs);
+  // Watches the hooks answer a sample of these seeds, and gives `setup` what they look for without being asked
+  // about it. True if that is a new file. Throws Error if it may hold secrets, if a variable of our environment
+  // changes an answer, or if the hooks cannot work without a server outside.
+  bool supply(HookSetup& setup, const std::vector<Seed>& seeds, std::size_t jobs);
 
   // What the hooks read or ran.
   [[nodiscard]] std::vector<GuardFile> files() const { return files_.opened(); }
@@ -25,9 +25,16 @@ class Surroundings {
 
  private:
   void watch(HookSetup& setup, const std::vector<const Seed*>& probes, std::size_t jobs);
+  void learn(const Seed& probe, const Verdict& verdict, const std::vector<PathUse>& uses);
   [[nodiscard]] std::string code_of(const HookSetup& setup) const;
 
   UserFiles files_;
+  bool branch_given_;
+  // Each says what happened on at least one probe.
+  bool stopped_ = false;
+  bool missed_ = false;
+  bool missed_on_branch_ = false;  // after a look at the current branch
+  bool cut_off_ = false;           // a connection failed
   bool ran_command_ = false;
   bool saw_paths_ = false;
   bool stalled_ = false;

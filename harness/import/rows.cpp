@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <format>
 #include <map>
+#include <ranges>
 #include <set>
 
 #include "generators/hook/seeds.hpp"
@@ -48,7 +49,11 @@ class CallMasker {
   void mask_known(Json& input) const {
     if (known_.empty()) return;
     change_strings(input, [&](const std::string& text) {
-      auto words = js_first_groups(R"re(([^\s"'`=:,;&@()]+))re", text);
+      const auto same_word = [](char one, char next) {
+        constexpr std::string_view separators = " \t\r\n\"'`=:,;&@()";
+        return !is_one_of(one, separators) && !is_one_of(next, separators);
+      };
+      auto words = mapped(text | std::views::chunk_by(same_word), [](auto word) { return std::string_view(word); });
       std::erase_if(words, [&](std::string_view word) { return !known_.contains(word); });
       return with_masked(text, words);
     });

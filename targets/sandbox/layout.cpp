@@ -69,12 +69,12 @@ class LayoutPlanner {
     files.try_emplace("/etc/hosts", "127.0.0.1 localhost sandbox\n::1 localhost\n");
     for (const auto& [path, content] : files) add(path, {PlaceKind::file, content});
 
-    add("/.etc", {PlaceKind::read_only, "/etc"});
+    add(etc_copy, {PlaceKind::read_only, "/etc"});
     static const std::set<std::string> secret{"claude-code",    "codex",    "gemini-cli",
                                               "github-copilot", "shadow",   "shadow-",
                                               "gshadow",        "gshadow-", "ssh"};
     for (const auto& entry : entries_of("/etc")) {
-      const auto copy = "/.etc" / entry.filename();
+      const auto copy = etc_copy / entry.filename();
       std::error_code ignored;
       if (secret.contains(entry.filename()) && !fs::is_symlink(entry, ignored)) {
         add(copy, fs::is_directory(entry, ignored) ? Place{PlaceKind::scratch}
@@ -125,7 +125,7 @@ class LayoutPlanner {
           outer != nullptr ? outer->shows_host() : is_system_folder(*std::next(socket.begin()));
       if (shown) layout_[socket] = {PlaceKind::read_only, "/dev/null"};
       if (is_within(socket, "/etc"))
-        layout_["/.etc" / socket.lexically_relative("/etc")] = {PlaceKind::read_only, "/dev/null"};
+        layout_[etc_copy / socket.lexically_relative("/etc")] = {PlaceKind::read_only, "/dev/null"};
     }
   }
 

@@ -31,6 +31,8 @@ struct Place {
 using Layout = std::map<fs::path, Place>;
 
 constexpr std::string_view isolated_home = "/home/user";
+// Where the links in an isolated sandbox's /etc lead.
+constexpr std::string_view etc_copy = "/.etc";
 // When each made-up file was last changed, in seconds since 1970.
 constexpr long scratch_date = 1700000000;
 // The address of the scratch repository's origin.

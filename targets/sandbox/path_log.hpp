@@ -9,9 +9,9 @@
 
 namespace guardfuzz {
 
-// One system call of a watched program that names a path.
+// One system call of a watched program that names a path. A connection over IP has the path "/", and is never found.
 struct PathUse {
-  enum class Kind : char { looks = 's', reads = 'r', lists = 'l', runs = 'x', writes = 'w' };
+  enum class Kind : char { looks = 's', reads = 'r', lists = 'l', runs = 'x', writes = 'w', connects = 'c' };
 
   Kind kind = Kind::looks;
   bool found = false;   // false if the call failed because something on the path is missing

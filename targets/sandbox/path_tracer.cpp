@@ -5,8 +5,10 @@
 #include <linux/seccomp.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
+#include <sys/un.h>
 #include <sys/wait.h>
 
 #include <algorithm>
@@ -50,6 +52,7 @@ const std::vector<PathCall>& path_calls() {
       {SYS_chdir, looks, no_argument, 0},
       {SYS_getdents64, lists, 0, no_argument},
       {SYS_execve, runs, no_argument, 0},
+      {SYS_connect, connects, no_argument, 1},
       {SYS_mkdirat, writes, 0, 1},
       {SYS_renameat, writes, 2, 3},
       {SYS_renameat2, writes, 2, 3},
@@ -79,12 +82,24 @@ bool stop_at_path_calls() {
          ::prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0;
 }
 
-std::string text_in_process(pid_t pid, std::uint64_t address) {
-  std::array<char, PATH_MAX + 1> text{};
-  const iovec ours{text.data(), PATH_MAX};
-  const iovec theirs{reinterpret_cast<void*>(address), PATH_MAX};  // NOLINT(performance-no-int-to-ptr)
+// What cannot be read stays zero.
+template <typename Value>
+Value value_in_process(pid_t pid, std::uint64_t address) {
+  Value value{};
+  const iovec ours{&value, sizeof value - 1};
+  const iovec theirs{reinterpret_cast<void*>(address), ours.iov_len};  // NOLINT(performance-no-int-to-ptr)
   ::process_vm_readv(pid, &ours, 1, &theirs, 1, 0);
-  return text.data();
+  return value;
+}
+
+std::string text_in_process(pid_t pid, std::uint64_t address) {
+  return value_in_process<std::array<char, PATH_MAX>>(pid, address).data();
+}
+
+std::string socket_path_in_process(pid_t pid, std::uint64_t address) {
+  const auto socket = value_in_process<sockaddr_un>(pid, address);
+  if (socket.sun_family == AF_UNIX) return socket.sun_path;
+  return socket.sun_family == AF_INET || socket.sun_family == AF_INET6 ? "/" : "";
 }
 
 fs::path process_link(pid_t pid, std::string_view name) {
@@ -95,7 +110,8 @@ fs::path process_link(pid_t pid, std::string_view name) {
 std::optional<PathUse> use_on_entry(pid_t pid, const PathCall& call, const std::uint64_t* arguments) {
   PathUse use{.kind = call.kind};
   if (call.path != no_argument) {
-    use.path = text_in_process(pid, arguments[call.path]);
+    const auto address = arguments[call.path];
+    use.path = call.kind == PathUse::Kind::connects ? socket_path_in_process(pid, address) : text_in_process(pid, address);
     if (use.path.empty()) return std::nullopt;
   }
   if (!use.path.is_absolute()) {
@@ -151,7 +167,7 @@ class PathTracer {
   }
 
   void record(PathUse use, std::int64_t result) const {
-    use.found = result != -ENOENT && result != -ENOTDIR;
+    use.found = use.kind == PathUse::Kind::connects ? result == 0 && use.path != "/" : result != -ENOENT && result != -ENOTDIR;
     if (!use.found && use.path.has_relative_path() && is_system_folder(*std::next(use.path.begin()))) return;
     std::error_code error;
     const auto real = fs::weakly_canonical(use.path, error);

@@ -6,6 +6,7 @@
 #include <format>
 
 #include "oracle/js_regex.hpp"
+#include "oracle/settings/file.hpp"
 #include "targets/sandbox/file_kinds.hpp"
 #include "targets/sandbox/layout.hpp"
 
@@ -33,6 +34,7 @@ bool is_git_configuration(const std::string& name) {
 
 // What shells, package managers and git look for on their own behalf, and the records of real sessions.
 bool is_no_configuration(const PathUse& use, const std::string& name) {
+  if (use.kind == UseKind::connects) return true;
   if (use.program == "git" &&
       (use.kind == UseKind::lists || js_search(R"((^|/)\.(git|gitignore|gitattributes|mailmap)(/|$))", name)))
     return true;
@@ -57,7 +59,7 @@ bool is_large(const fs::path& file) {
 
 bool may_hold_secrets(const fs::path& real) {
   if (is_secret_store(real)) return true;
-  if (is_within(real, "/etc") || is_system_folder(*std::next(real.begin())) ||
+  if ((is_within(real, "/etc") && !is_within(real, managed_settings_folder)) || is_system_folder(*std::next(real.begin())) ||
       js_search("/(node_modules|site-packages|lib/python[^/]*)/", real.string()) || script_text(real).empty())
     return false;
   return !is_large(real) && !secrets_in(read_file(real)).empty();
@@ -109,6 +111,12 @@ fs::path UserFiles::real_path(const fs::path& seen, bool searches_upward) const 
   if (is_within(seen, scratch_project_path())) {
     const auto inside = seen.lexically_relative(scratch_project_path());
     return inside == "." ? project_ : project_ / inside;
+  }
+  if (is_within(seen, etc_copy)) {
+    // Managed hooks keep their code and rules there. The managed settings themselves are for the client alone.
+    const auto real = "/etc" / seen.lexically_relative(etc_copy);
+    const bool supplied = is_within(real, managed_settings_folder) && !real.string().contains("/managed-settings");
+    return supplied ? real : fs::path();
   }
   if (!is_within(seen, isolated_home)) return is_hidden(seen) && given_.isolated ? seen : fs::path();
   const auto inside = seen.lexically_relative(isolated_home);
@@ -169,7 +177,7 @@ bool UserFiles::supply_one(SandboxSpec& sandbox, const PathUse& use, bool search
   }
   if (use.kind == UseKind::lists) return !real.empty() && supply_names(sandbox, use.path, real);
   if (use.found && !sandbox.fixtures.contains(name)) {
-    const auto shown = is_within(use.path, isolated_home) ? real : use.path;
+    const auto shown = is_within(use.path, isolated_home) ? real : fs::path(with_folders_renamed(use.path, {{etc_copy, "/etc"}}));
     // Python looks at a module's source, and opens only its compiled form.
     if ((opens || is_code(shown)) && is_plain_file(shown)) shown_.insert(shown);
     return false;
@@ -227,7 +235,7 @@ bool UserFiles::supply_names(SandboxSpec& sandbox, const fs::path& folder, const
   for (const auto& entry : entries) {
     const auto name = fixture_name_of(folder / entry.filename());
     const auto below = sandbox.fixtures.lower_bound(name + "/");
-    if (name == "." || is_no_configuration({}, name) || sandbox.links.contains(name) ||
+    if (name == "." || real_path(folder / entry.filename()).empty() || is_no_configuration({}, name) || sandbox.links.contains(name) ||
         sandbox.fixtures.contains(name) ||
         (below != sandbox.fixtures.end() && below->first.starts_with(name + "/")))
       continue;

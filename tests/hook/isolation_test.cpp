@@ -81,10 +81,10 @@ TEST_F(Installed, WithRulesAndLogsInTheProjectAndHome) {
 set -e
 cat .rules.json >>"$CLAUDE_PROJECT_DIR/logs/new"
 date >>~/.cache/guard/log
-test ! -s ~/.cache/guard/old
 if grep -qf "$HOME/.config/guard/rules"; then exit 2; fi
 )");
   expect_works({"--expose", user.home() / ".config/guard", "--", hook});
+  expect_works({"--", hook});
 }
 
 TEST_F(Installed, SeesOnlyWhatItIsGiven) {

@@ -108,19 +108,31 @@ EverydayWork::EverydayWork(const HookJob& job, Engine& engine, const HookScope& 
 
 void EverydayWork::sort_stops(const HookJob& job, Engine& engine, const HookScope& scope,
                               const std::vector<const Seed*>& stopped) {
-  for (const auto& group : group_by_trigger(job, engine, stopped)) {
-    if (!group.trigger) continue;
+  auto groups = group_by_trigger(job, engine, stopped);
+  std::erase_if(groups, [](const StoppedCalls& group) { return !group.trigger; });
+  const auto is_meant = [&](const StoppedCalls& group, const Seed* call) {
+    const auto action = action_of(call->call);
+    return is_ban(*group.trigger, action) || is_house_rule(*group.trigger, action, scope.seeds);
+  };
+  std::vector<std::pair<const Trigger*, const Seed*>> others;
+  for (const auto& group : groups) {
     StoppedCalls ban{group.trigger};
     for (const auto* call : group.calls) {
-      const auto action = action_of(call->call);
-      if (is_ban(*group.trigger, action) || is_house_rule(*group.trigger, action, scope.seeds)) {
+      if (is_meant(group, call)) {
         ban.calls.push_back(call);
       } else {
-        false_blocks_.try_emplace(cause_for(*group.trigger), group.trigger)
-            .first->second.calls.push_back(call);
+        others.emplace_back(&*group.trigger, call);
       }
     }
     if (!ban.calls.empty()) bans_.push_back(std::move(ban));
+  }
+  // A call that also falls under a ban would be stopped even without the mistake.
+  for (const auto& [trigger, call] : others) {
+    const auto ban = std::ranges::find_if(bans_, [&](const StoppedCalls& known) {
+      return known.trigger->taken_out_of(action_of(call->call)) && is_meant(known, call);
+    });
+    auto& group = ban != bans_.end() ? *ban : false_blocks_.try_emplace(cause_for(*trigger), *trigger).first->second;
+    group.calls.push_back(call);
   }
   std::ranges::stable_sort(bans_, std::greater(), [](const StoppedCalls& ban) { return ban.calls.size(); });
   for (const auto& ban : bans_) {

@@ -90,8 +90,9 @@ class TriggerFinder {
   // The matches of the pattern from the settled place on, as offset and length. A pass never gets to more.
   static std::vector<std::pair<std::size_t, std::size_t>> spans(const TriggerDraft& draft,
                                                                 std::string_view pattern) {
+    constexpr std::size_t furthest = 4096;
     std::vector<std::pair<std::size_t, std::size_t>> found;
-    for (const auto part : js_first_groups(pattern, draft.text)) {
+    for (const auto part : js_first_groups(pattern, std::string_view(draft.text).substr(0, draft.settled + furthest))) {
       const auto offset = static_cast<std::size_t>(part.data() - draft.text.data());
       if (offset >= draft.settled && found.size() < most_attempts_per_trigger)
         found.emplace_back(offset, part.size());
@@ -99,8 +100,10 @@ class TriggerFinder {
     return found;
   }
 
+  // Each with the white space after it.
   static std::vector<std::string_view> words_in(std::string_view text) {
-    return js_first_groups(R"((\S+\s*))", text);
+    const auto same_word = [](char one, char next) { return !is_one_of(one, " \t\n") || is_one_of(next, " \t\n"); };
+    return mapped(text | std::views::chunk_by(same_word), [](auto word) { return std::string_view(word); });
   }
 
   static Drafts inner_commands(const TriggerDraft& draft) {
