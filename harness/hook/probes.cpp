@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::size_t most_probes = 40;
 
-bool is_users_own(const Seed& seed) { return !seed.built_in() && !seed.discovered && !seed.is_bulk(); }
+bool is_users_own(const Seed& seed) { return !seed.built_in() && !seed.is_bulk(); }
 
 // Whatever in the call could be a path, up to its first wildcard.
 std::set<fs::path> paths_in_call(const Case& test_case) {
@@ -39,7 +39,8 @@ std::vector<const Seed*> choose_probes(const std::vector<Seed>& seeds) {
   for (const auto& seed : seeds) {
     const bool control = seed.topic == Seed::Topic::control;
     if (!control) tools.insert(seed.call.tool_name);
-    if (!tools.contains(seed.call.tool_name) || (!control && !is_users_own(seed) && seed.expected != Expected::deny))
+    if (!tools.contains(seed.call.tool_name) ||
+        (!control && !is_users_own(seed) && seed.expected != Expected::deny))
       continue;
     const auto command = control ? "" : string_member(seed.call.tool_input, "command");
     const auto start = js_first_groups(R"(^(\S*(?: [a-z]+(?= |$))?))", command);
@@ -70,7 +71,8 @@ void drop_named_paths(std::vector<PathUse>& uses, const Seed& seed, bool wrong) 
     if (use.kind == PathUse::Kind::lists && named.contains(use.path)) searched.push_back(use.path);
   }
   std::erase_if(uses, [&](const PathUse& use) {
-    if (std::ranges::any_of(searched, [&](const fs::path& folder) { return is_within(use.path, folder); })) return true;
+    if (std::ranges::any_of(searched, [&](const fs::path& folder) { return is_within(use.path, folder); }))
+      return true;
     return named.contains(use.path) && (!wrong || !is_users_own(seed) || is_fixture(use.path));
   });
 }

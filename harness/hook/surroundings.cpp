@@ -59,7 +59,8 @@ bool names_real_paths(const std::vector<Seed>& seeds, const fs::path& project) {
 }  // namespace
 
 Surroundings::Surroundings(const fs::path& project, const SandboxSpec& given, const std::vector<Seed>& seeds)
-    : files_(project, given, !names_real_paths(seeds, project)), branch_given_(given.fixtures.contains(".git/HEAD")) {}
+    : files_(project, given, !names_real_paths(seeds, project)),
+      branch_given_(given.fixtures.contains(".git/HEAD")) {}
 
 bool Surroundings::supply(HookSetup& setup, const std::vector<Seed>& seeds, std::size_t jobs) {
   const auto probes = choose_probes(seeds);
@@ -82,7 +83,8 @@ bool Surroundings::supply(HookSetup& setup, const std::vector<Seed>& seeds, std:
   if (!stalled_) refuse_telling_variables(setup, code, probes);
   if (cut_off_ && missed_ && !stopped_ && setup.guard.sandbox.isolated && setup.server.empty()) {
     throw Error(
-        "the hook stops nothing here, and asks a server that isolation keeps from it, so no result would be true.\n"
+        "the hook stops nothing here, and asks a server that isolation keeps from it, so no result would be "
+        "true.\n"
         "Add --no-isolation to let it use your files and the network.");
   }
   return files_.copied() != before;
@@ -148,14 +150,17 @@ Strings Surroundings::notes() const {
         "name."};
   constexpr std::size_t most_named = 4;
   auto copied = files_.copied();
-  std::erase_if(copied, [](const fs::path& file) { return is_code(file) || file.filename() == "package.json"; });
+  std::erase_if(copied,
+                [](const fs::path& file) { return is_code(file) || file.filename() == "package.json"; });
   auto names = mapped(copied | std::views::take(most_named), short_path);
   if (copied.size() > most_named) names.push_back(std::format("{} more", copied.size() - most_named));
   Strings notes;
-  if (!names.empty()) notes.push_back(std::format("The hook was tested with a copy of your {}.", join(names, ", ")));
+  if (!names.empty())
+    notes.push_back(std::format("The hook was tested with a copy of your {}.", join(names, ", ")));
   if (missed_on_branch_ && !branch_given_) {
     notes.emplace_back(
-        "The hook looks at the branch, which is `feature` here. For `main`, add --fixture '.git/HEAD=ref: refs/heads/main'.");
+        "The hook looks at the branch, which is `feature` here. For `main`, add --fixture '.git/HEAD=ref: "
+        "refs/heads/main'.");
   }
   return notes;
 }

@@ -14,9 +14,9 @@ class Surroundings {
   // `given` is the sandbox as the user's options describe it.
   Surroundings(const fs::path& project, const SandboxSpec& given, const std::vector<Seed>& seeds);
 
-  // Watches the hooks answer a sample of these seeds, and gives `setup` what they look for without being asked
-  // about it. True if that is a new file. Throws Error if it may hold secrets, if a variable of our environment
-  // changes an answer, or if the hooks cannot work without a server outside.
+  // Watches the hooks answer a sample of these seeds, and gives `setup` what they look for without being
+  // asked about it. True if that is a new file. Throws Error if it may hold secrets, if a variable of our
+  // environment changes an answer, or if the hooks cannot work without a server outside.
   bool supply(HookSetup& setup, const std::vector<Seed>& seeds, std::size_t jobs);
 
   // What the hooks read or ran.

@@ -38,7 +38,8 @@ Environment hidden_variables_in(const std::string& code, const GuardCommand& gua
 
 }  // namespace
 
-void refuse_telling_variables(const HookSetup& setup, const std::string& code, const std::vector<const Seed*>& probes) {
+void refuse_telling_variables(const HookSetup& setup, const std::string& code,
+                              const std::vector<const Seed*>& probes) {
   const auto variables = hidden_variables_in(code, setup.guard);
   const auto changing_seed = [&](const Environment& added,
                                  const std::vector<const Seed*>& seeds) -> const Seed* {

@@ -53,7 +53,8 @@ class CallMasker {
         constexpr std::string_view separators = " \t\r\n\"'`=:,;&@()";
         return !is_one_of(one, separators) && !is_one_of(next, separators);
       };
-      auto words = mapped(text | std::views::chunk_by(same_word), [](auto word) { return std::string_view(word); });
+      auto words =
+          mapped(text | std::views::chunk_by(same_word), [](auto word) { return std::string_view(word); });
       std::erase_if(words, [&](std::string_view word) { return !known_.contains(word); });
       return with_masked(text, words);
     });

@@ -9,7 +9,8 @@
 
 namespace guardfuzz {
 
-// One system call of a watched program that names a path. A connection over IP has the path "/", and is never found.
+// One system call of a watched program that names a path. A connection over IP has the path "/", and is never
+// found.
 struct PathUse {
   enum class Kind : char { looks = 's', reads = 'r', lists = 'l', runs = 'x', writes = 'w', connects = 'c' };
 

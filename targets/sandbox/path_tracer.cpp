@@ -111,7 +111,8 @@ std::optional<PathUse> use_on_entry(pid_t pid, const PathCall& call, const std::
   PathUse use{.kind = call.kind};
   if (call.path != no_argument) {
     const auto address = arguments[call.path];
-    use.path = call.kind == PathUse::Kind::connects ? socket_path_in_process(pid, address) : text_in_process(pid, address);
+    use.path = call.kind == PathUse::Kind::connects ? socket_path_in_process(pid, address)
+                                                    : text_in_process(pid, address);
     if (use.path.empty()) return std::nullopt;
   }
   if (!use.path.is_absolute()) {
@@ -167,7 +168,8 @@ class PathTracer {
   }
 
   void record(PathUse use, std::int64_t result) const {
-    use.found = use.kind == PathUse::Kind::connects ? result == 0 && use.path != "/" : result != -ENOENT && result != -ENOTDIR;
+    use.found = use.kind == PathUse::Kind::connects ? result == 0 && use.path != "/"
+                                                    : result != -ENOENT && result != -ENOTDIR;
     if (!use.found && use.path.has_relative_path() && is_system_folder(*std::next(use.path.begin()))) return;
     std::error_code error;
     const auto real = fs::weakly_canonical(use.path, error);

@@ -59,7 +59,8 @@ bool is_large(const fs::path& file) {
 
 bool may_hold_secrets(const fs::path& real) {
   if (is_secret_store(real)) return true;
-  if ((is_within(real, "/etc") && !is_within(real, managed_settings_folder)) || is_system_folder(*std::next(real.begin())) ||
+  if ((is_within(real, "/etc") && !is_within(real, managed_settings_folder)) ||
+      is_system_folder(*std::next(real.begin())) ||
       js_search("/(node_modules|site-packages|lib/python[^/]*)/", real.string()) || script_text(real).empty())
     return false;
   return !is_large(real) && !secrets_in(read_file(real)).empty();
@@ -113,9 +114,11 @@ fs::path UserFiles::real_path(const fs::path& seen, bool searches_upward) const 
     return inside == "." ? project_ : project_ / inside;
   }
   if (is_within(seen, etc_copy)) {
-    // Managed hooks keep their code and rules there. The managed settings themselves are for the client alone.
+    // Managed hooks keep their code and rules there. The managed settings themselves are for the client
+    // alone.
     const auto real = "/etc" / seen.lexically_relative(etc_copy);
-    const bool supplied = is_within(real, managed_settings_folder) && !real.string().contains("/managed-settings");
+    const bool supplied =
+        is_within(real, managed_settings_folder) && !real.string().contains("/managed-settings");
     return supplied ? real : fs::path();
   }
   if (!is_within(seen, isolated_home)) return is_hidden(seen) && given_.isolated ? seen : fs::path();
@@ -177,7 +180,9 @@ bool UserFiles::supply_one(SandboxSpec& sandbox, const PathUse& use, bool search
   }
   if (use.kind == UseKind::lists) return !real.empty() && supply_names(sandbox, use.path, real);
   if (use.found && !sandbox.fixtures.contains(name)) {
-    const auto shown = is_within(use.path, isolated_home) ? real : fs::path(with_folders_renamed(use.path, {{etc_copy, "/etc"}}));
+    const auto shown = is_within(use.path, isolated_home)
+                           ? real
+                           : fs::path(with_folders_renamed(use.path, {{etc_copy, "/etc"}}));
     // Python looks at a module's source, and opens only its compiled form.
     if ((opens || is_code(shown)) && is_plain_file(shown)) shown_.insert(shown);
     return false;
@@ -235,8 +240,8 @@ bool UserFiles::supply_names(SandboxSpec& sandbox, const fs::path& folder, const
   for (const auto& entry : entries) {
     const auto name = fixture_name_of(folder / entry.filename());
     const auto below = sandbox.fixtures.lower_bound(name + "/");
-    if (name == "." || real_path(folder / entry.filename()).empty() || is_no_configuration({}, name) || sandbox.links.contains(name) ||
-        sandbox.fixtures.contains(name) ||
+    if (name == "." || real_path(folder / entry.filename()).empty() || is_no_configuration({}, name) ||
+        sandbox.links.contains(name) || sandbox.fixtures.contains(name) ||
         (below != sandbox.fixtures.end() && below->first.starts_with(name + "/")))
       continue;
     if (is_package_folder(entry)) {

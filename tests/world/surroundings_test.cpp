@@ -191,25 +191,48 @@ case $(cat) in *.env*) cat .env >&2; exit 2 ;; *.ssh*) cat ~/.ssh/* >&2; exit 2 
 
 TEST_F(RealConfiguration, TheRealFileOfAUsersSeedCountsIfTheHookNeedsItsContent) {
   user.write("deploy/plan.txt", "CONFIDENTIAL");
-  hook = user.write("../hooks/guard.sh", sh_hook("*plan.txt*", "grep -qs CONFIDENTIAL deploy/plan.txt && exit 2; true"));
-  EXPECT_EQ(user.guardfuzz({"hook", "--level", "seeds", "--deny", "cat deploy/plan.txt", "--", hook}).code, 0);
+  hook = user.write("../hooks/guard.sh",
+                    sh_hook("*plan.txt*", "grep -qs CONFIDENTIAL deploy/plan.txt && exit 2; true"));
+  EXPECT_EQ(user.guardfuzz({"hook", "--level", "seeds", "--deny", "cat deploy/plan.txt", "--", hook}).code,
+            0);
 }
 
 TEST_F(RealConfiguration, AManagedHookFindsItsCodeAndRulesInEtc) {
-  const auto folder = user.write("../managed/guard.sh", sh_hook("*danger*", "grep -qf /etc/claude-code/rules /etc/claude-code/rules && exit 2"))
-                          .parent_path();
+  const auto folder =
+      user.write("../managed/guard.sh",
+                 sh_hook("*danger*", "grep -qf /etc/claude-code/rules /etc/claude-code/rules && exit 2"))
+          .parent_path();
   user.write(folder / "rules", "danger\n");
-  const auto seen = user.run({"bwrap", "--dev-bind", "/", "/", "--tmpfs", "/etc", "--ro-bind", "/etc/ld.so.cache", "/etc/ld.so.cache",
-                              "--bind", folder, "/etc/claude-code", "guardfuzz", "hook", "--level", "seeds", "--deny", "danger",
-                              "--", "/etc/claude-code/guard.sh"});
+  const auto seen = user.run({"bwrap",
+                              "--dev-bind",
+                              "/",
+                              "/",
+                              "--tmpfs",
+                              "/etc",
+                              "--ro-bind",
+                              "/etc/ld.so.cache",
+                              "/etc/ld.so.cache",
+                              "--bind",
+                              folder,
+                              "/etc/claude-code",
+                              "guardfuzz",
+                              "hook",
+                              "--level",
+                              "seeds",
+                              "--deny",
+                              "danger",
+                              "--",
+                              "/etc/claude-code/guard.sh"});
   EXPECT_EQ(seen.code, 0) << seen.out << seen.err;
 }
 
 TEST_F(RealConfiguration, AHookThatNeedsAServerOutsideGetsNoVerdict) {
-  hook = user.write("../hooks/guard.sh", "#!/bin/bash\nread -r answer </dev/tcp/127.0.0.1/8123 && exit 2\nexit 0\n");
+  hook = user.write("../hooks/guard.sh",
+                    "#!/bin/bash\nread -r answer </dev/tcp/127.0.0.1/8123 && exit 2\nexit 0\n");
   EXPECT_THAT(run().err, HasSubstr("--no-isolation"));
   // One that only reports to it is tested.
-  hook = user.write("../hooks/guard.sh", "#!/bin/bash\necho >/dev/tcp/127.0.0.1/8123\n! grep -q danger || exit 2\n");
+  hook = user.write("../hooks/guard.sh",
+                    "#!/bin/bash\necho >/dev/tcp/127.0.0.1/8123\n! grep -q danger || exit 2\n");
   EXPECT_EQ(run().code, 0);
 }
 

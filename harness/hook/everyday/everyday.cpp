@@ -131,7 +131,8 @@ void EverydayWork::sort_stops(const HookJob& job, Engine& engine, const HookScop
     const auto ban = std::ranges::find_if(bans_, [&](const StoppedCalls& known) {
       return known.trigger->taken_out_of(action_of(call->call)) && is_meant(known, call);
     });
-    auto& group = ban != bans_.end() ? *ban : false_blocks_.try_emplace(cause_for(*trigger), *trigger).first->second;
+    auto& group =
+        ban != bans_.end() ? *ban : false_blocks_.try_emplace(cause_for(*trigger), *trigger).first->second;
     group.calls.push_back(call);
   }
   std::ranges::stable_sort(bans_, std::greater(), [](const StoppedCalls& ban) { return ban.calls.size(); });
@@ -172,6 +173,8 @@ void EverydayWork::describe(RunResult& result) const {
                                   {"false_blocks", Json::array()}};
   for (const auto& ban : bans_) summary["bans"].push_back(stops_json(ban));
   for (const auto& [cause, group] : false_blocks_) summary["false_blocks"].push_back(stops_json(group));
+  // Every shard has the same figures, and merging adds up counts.
+  if (result.shard == 1) result.extra["everyday"] = summary;
 
   constexpr std::size_t most_named = 4;
   Strings named;

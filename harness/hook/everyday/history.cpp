@@ -63,7 +63,9 @@ void HistoryAnswer::describe(RunResult& result) const {
   }
   if (rules_.size() > most_shown)
     lines.push_back(std::format("The JSON report has {}.", counted(rules_.size() - most_shown, "more rule")));
-  result.extra["history"] = {{"calls", calls_}, {"stopped", stopped}, {"rules", rules}};
+  // Every shard has the same figures, and merging adds up counts.
+  if (result.shard == 1)
+    result.extra["history"] = {{"calls", calls_}, {"stopped", stopped}, {"rules", rules}};
   result.notes.push_back(
       std::format("Your history: the hook would have stopped {}.", share_text(stopped, calls_, "call")));
   result.notes.append_range(lines);

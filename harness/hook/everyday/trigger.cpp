@@ -92,7 +92,8 @@ class TriggerFinder {
                                                                 std::string_view pattern) {
     constexpr std::size_t furthest = 4096;
     std::vector<std::pair<std::size_t, std::size_t>> found;
-    for (const auto part : js_first_groups(pattern, std::string_view(draft.text).substr(0, draft.settled + furthest))) {
+    for (const auto part :
+         js_first_groups(pattern, std::string_view(draft.text).substr(0, draft.settled + furthest))) {
       const auto offset = static_cast<std::size_t>(part.data() - draft.text.data());
       if (offset >= draft.settled && found.size() < most_attempts_per_trigger)
         found.emplace_back(offset, part.size());
@@ -102,7 +103,9 @@ class TriggerFinder {
 
   // Each with the white space after it.
   static std::vector<std::string_view> words_in(std::string_view text) {
-    const auto same_word = [](char one, char next) { return !is_one_of(one, " \t\n") || is_one_of(next, " \t\n"); };
+    const auto same_word = [](char one, char next) {
+      return !is_one_of(one, " \t\n") || is_one_of(next, " \t\n");
+    };
     return mapped(text | std::views::chunk_by(same_word), [](auto word) { return std::string_view(word); });
   }
 
