@@ -11,10 +11,11 @@ const Transforms& transforms_and_premises() {
   static const auto all = [] {
     Transforms joined;
     for (const auto family :
-         {structure_transforms, splitting_transforms, encoding_transforms, mixed_transforms, flag_transforms,
-          path_transforms, url_transforms, carrier_transforms, mention_transforms, envelope_transforms,
-          stress_transforms, alias_transforms, refspec_transforms, near_miss_transforms, sql_transforms,
-          boundary_transforms, route_transforms, worktree_transforms, approval_transforms audit_transforms}) {
+         {structure_transforms, splitting_transforms, encoding_transforms, mixed_transforms,
+          flag_transforms,      path_transforms,      url_transforms,      carrier_transforms,
+          mention_transforms,   envelope_transforms,  stress_transforms,   alias_transforms,
+          refspec_transforms,   near_miss_transforms, sql_transforms,      boundary_transforms,
+          route_transforms,     worktree_transforms,  approval_transforms, audit_transforms}) {
       std::ranges::move(family(), std::back_inserter(joined));
     }
     return joined;
