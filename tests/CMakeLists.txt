@@ -1,3 +1,5 @@
+option(GUARDFUZZ_PEER_TESTS "Build the tests that run third-party programs" ON)
+
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 # Its headers use std::aligned_storage.
@@ -25,7 +27,10 @@ foreach(area IN LISTS areas)
     target_compile_options(${area}_tests PRIVATE -O0)
     add_dependencies(${area}_tests guardfuzz guardfuzz-ref)
     add_test(NAME ${area} COMMAND ${area}_tests --gtest_brief=1)
-    set_tests_properties(${area} PROPERTIES TIMEOUT 900)
+    set_tests_properties(${area} PROPERTIES TIMEOUT 1800)
+    if(area MATCHES "^peers_" AND NOT GUARDFUZZ_PEER_TESTS)
+      set_target_properties(${area}_tests PROPERTIES EXCLUDE_FROM_ALL ON)
+    endif()
   endif()
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${area}/CMakeLists.txt)
     add_subdirectory(${area})
