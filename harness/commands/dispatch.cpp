@@ -8,6 +8,7 @@
 
 #include "harness/cli/configuration.hpp"
 #include "harness/cli/parse.hpp"
+#include "harness/commands/survey.hpp"
 #include "harness/commands/table.hpp"
 #include "oracle/error.hpp"
 #include "reports/formats.hpp"
@@ -54,7 +55,8 @@ void check_names(const Configuration& configuration, const std::filesystem::path
 
 int dispatch(const Strings& words) {
   if (words.empty()) {
-    std::cerr << overview();
+    const auto survey = survey_project();
+    std::cerr << (survey.empty() ? overview() : survey);
     return 2;
   }
   if (is_help(words[0]) || words[0] == "--version") {

@@ -25,7 +25,8 @@ class ProjectSurvey {
     if (commands_.empty()) add_loose_scripts();
     if (commands_.empty()) return "";
     return std::format(
-        "guardfuzz sees these guards here:\n\n{}\nTest them with: {}\n`guardfuzz --help` lists all commands.\n",
+        "guardfuzz sees these guards here:\n\n{}\nTest them with: {}\n`guardfuzz --help` lists all "
+        "commands.\n",
         rows_, format_each(commands_, "guardfuzz {}", "; "));
   }
 
@@ -40,9 +41,9 @@ class ProjectSurvey {
 
   void add_hook(const Handler& handler) {
     const auto& start = handler.command.empty() ? handler.url : handler.command;
-    add(handler.source.file, std::format("a {} hook of {}, {}", handler.protocol->traits.event,
-                                         handler.protocol->traits.client,
-                                         start.empty() ? handler.type : abbreviate(start, 80)));
+    add(handler.source.file,
+        std::format("a {} hook of {}, {}", handler.protocol->traits.event, handler.protocol->traits.client,
+                    start.empty() ? handler.type : abbreviate(start, 80)));
   }
 
   static std::vector<SettingsSource> of_project(std::vector<SettingsSource> sources) {
@@ -87,7 +88,8 @@ class ProjectSurvey {
     for (const auto& handler : hooks.handlers) add_hook(handler);
     for (const auto& problem : hooks.problems)
       add(problem.place.file, std::format("a hook that {} does not run as it is written", agent.title()));
-    if (!hooks.handlers.empty() || !hooks.problems.empty()) suggest(std::format("hook --agent {}", agent.name));
+    if (!hooks.handlers.empty() || !hooks.problems.empty())
+      suggest(std::format("hook --agent {}", agent.name));
   }
 
   void add_loose_scripts() {
@@ -96,7 +98,7 @@ class ProjectSurvey {
       add(script, "a hook that no settings file here names");
       Strings argv{script};
       if (::access(script.c_str(), X_OK) != 0) {
-        argv.insert(argv.begin(), has_extension(script, {".py"})           ? "python3"
+        argv.insert(argv.begin(), has_extension(script, {".py"})            ? "python3"
                                   : has_extension(script, {".sh", ".bash"}) ? "bash"
                                                                             : "node");
       }

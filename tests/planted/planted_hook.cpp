@@ -76,4 +76,8 @@ int run(const std::string& fault) {
 }  // namespace
 }  // namespace guardfuzz::planted
 
-int main(int argc, char** argv) { return argc == 2 ? guardfuzz::planted::run(argv[1]) : 2; }
+int main(int argc, char** argv) {
+  const int status = argc == 2 ? guardfuzz::planted::run(argv[1]) : 2;
+  std::cout.flush();
+  std::_Exit(status);  // as guardfuzz-ref does, to spare the sanitizers' work at exit
+}

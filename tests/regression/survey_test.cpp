@@ -33,12 +33,14 @@ TEST_F(BareCommand, ShowsTheUsageWhereTheProjectHasNoGuard) {
 
 TEST_F(BareCommand, NamesAHookAndDoesNotRunIt) {
   user.write(".claude/settings.json", settings_with_hook());
-  expect_lines({"  .claude/settings.json: a PreToolUse hook of Claude Code, touch ran", "Test them with: guardfuzz hook"});
+  expect_lines({"  .claude/settings.json: a PreToolUse hook of Claude Code, touch ran",
+                "Test them with: guardfuzz hook"});
   EXPECT_FALSE(fs::exists(user.project() / "ran"));
 }
 
 TEST_F(BareCommand, NamesRulesAndOtherAgents) {
-  user.write(".claude/settings.local.json", R"json({"permissions": {"deny": ["Bash(rm *)"], "ask": ["Edit"]}})json");
+  user.write(".claude/settings.local.json",
+             R"json({"permissions": {"deny": ["Bash(rm *)"], "ask": ["Edit"]}})json");
   user.write(".codex/hooks.json", settings_with_hook());
   expect_lines({"  .claude/settings.local.json: 2 permission rules to deny or ask",
                 "Test them with: guardfuzz audit; guardfuzz hook --agent codex"});
