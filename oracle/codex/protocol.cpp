@@ -79,7 +79,7 @@ class PreToolUse final : public Protocol {
   }
 
   [[nodiscard]] HookStart launch(const Handler& handler, const Envelope& envelope) const override {
-    return {.argv = argv_under({"/bin/bash", "-c"}, handler), .directory = envelope.cwd};
+    return {.argv = argv_under({"/bin/bash", "-c"}, handler), .directory = envelope.project};
   }
 
   [[nodiscard]] Reply decode(const Handler& handler, const Observation& seen, const Action& action,
