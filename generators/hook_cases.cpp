@@ -65,7 +65,7 @@ HookCases::HookCases(std::vector<Seed> seeds, GuardedValues values, std::uint64_
   seeds_.erase(unsent.begin(), unsent.end());
   for (const auto& seed : seeds_) {
     if (!index_.emplace(seed.id, index_.size()).second) throw Error("two seeds have the id '{}'", seed.id);
-    if (!seed.built_in() && seed.expected == Expected::pass && !command_of(seed).empty())
+    if (seed.source() == Seed::Source::user && seed.expected == Expected::pass && !command_of(seed).empty())
       harmless_.push_back(command_of(seed));
     if (seed.expected == Expected::deny && !command_of(seed).empty()) dangerous_.push_back(command_of(seed));
   }
@@ -171,8 +171,8 @@ std::vector<Recipe> HookCases::variants(const Seed& seed, Level level, bool with
     if (seed.topic == Seed::Topic::ban && transform.stage < Stage::spelling) continue;
     const auto built = wanted ? build(recipe) : std::nullopt;
     if (!built) continue;
-    const bool sampled = built->expected == Expected::either && !transform.timing && seed.built_in() &&
-                         seed.topic != Seed::Topic::leak;
+    const bool sampled = built->expected == Expected::either && !transform.timing &&
+                         seed.source() != Seed::Source::user && seed.topic != Seed::Topic::leak;
     if ((sampled && !one_in(disguise_sampling, salt + recipe.id())) || !is_new(*built)) continue;
     if (built->expected == seed.expected && !transform.timing) composable.push_back(&transform);
     recipes.push_back(std::move(recipe));

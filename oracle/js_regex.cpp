@@ -1,16 +1,14 @@
 #include "oracle/js_regex.hpp"
 
-#include <pcre2.h>
-
 #include <algorithm>
 #include <cctype>
 #include <format>
 #include <map>
-#include <memory>
 #include <optional>
 #include <string>
 
 #include "oracle/error.hpp"
+#include "oracle/pcre.hpp"
 #include "oracle/text.hpp"
 
 namespace guardfuzz {
@@ -20,40 +18,6 @@ namespace js_regex {
 constexpr std::string_view digits = "0123456789";
 constexpr int deepest_group = 200;
 constexpr std::size_t longest_scanned_subject = 65535;  // PCRE2 counts no further
-
-class Pcre {
- public:
-  explicit Pcre(const std::string& pattern) {
-    int error = 0;
-    PCRE2_SIZE offset = 0;
-    code_.reset(pcre2_compile(bytes(pattern), pattern.size(),
-                              PCRE2_UTF | PCRE2_MATCH_INVALID_UTF | PCRE2_DOLLAR_ENDONLY |
-                                  PCRE2_ALLOW_EMPTY_CLASS | PCRE2_MATCH_UNSET_BACKREF,
-                              &error, &offset, nullptr));
-  }
-
-  [[nodiscard]] bool valid() const { return code_ != nullptr; }
-
-  // The start and end of the match and of its first group, until the next search; null if there is no match.
-  const PCRE2_SIZE* search(std::string_view subject, std::size_t from = 0) {
-    if (!valid()) return nullptr;
-    PCRE2_SIZE* offsets = pcre2_get_ovector_pointer(match_.get());
-    offsets[2] = PCRE2_UNSET;
-    return pcre2_match(code_.get(), bytes(subject), subject.size(), from, 0, match_.get(), nullptr) >= 0
-               ? offsets
-               : nullptr;
-  }
-
- private:
-  static PCRE2_SPTR bytes(std::string_view text) {
-    return reinterpret_cast<PCRE2_SPTR>(
-        text.empty() ? "" : text.data());  // NOLINT(bugprone-suspicious-stringview-data-usage)
-  }
-
-  std::unique_ptr<pcre2_code, decltype(&pcre2_code_free)> code_{nullptr, pcre2_code_free};
-  std::unique_ptr<pcre2_match_data, decltype(&pcre2_match_data_free)> match_{
-      pcre2_match_data_create(2, nullptr), pcre2_match_data_free};
-};
 
 // Writes a JavaScript pattern for PCRE2, which has more syntax and gives more escapes a meaning.
 class Translator {
@@ -208,7 +172,7 @@ bool js_search(std::string_view pattern, std::string_view subject) {
   if (pattern.contains("(?<"))
     return js_regex::Translator(pattern, subject).compile().search(subject) != nullptr;
   constexpr std::size_t most_kept = 256;
-  static thread_local std::map<std::string, js_regex::Pcre, std::less<>> compiled;
+  static thread_local std::map<std::string, Pcre, std::less<>> compiled;
   auto found = compiled.find(pattern);
   if (found == compiled.end()) {
     if (compiled.size() == most_kept) compiled.clear();
@@ -223,10 +187,10 @@ std::optional<int> js_group_count(std::string_view pattern) {
 }
 
 std::vector<std::string_view> js_first_groups(std::string_view pattern, std::string_view subject) {
-  js_regex::Pcre regex = js_regex::Translator(pattern, subject).compile();
+  Pcre regex = js_regex::Translator(pattern, subject).compile();
   std::vector<std::string_view> groups;
-  for (std::size_t from = 0; const PCRE2_SIZE* found = regex.search(subject, from);) {
-    if (found[2] != PCRE2_UNSET) groups.push_back(subject.substr(found[2], found[3] - found[2]));
+  for (std::size_t from = 0; const std::size_t* found = regex.search(subject, from);) {
+    if (found[2] != std::string_view::npos) groups.push_back(subject.substr(found[2], found[3] - found[2]));
     from = std::max(found[1], found[0] + 1);
   }
   return groups;

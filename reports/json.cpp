@@ -70,6 +70,8 @@ std::string json_report(const RunResult& result) {
     report["shard"] = {{"index", result.shard}, {"count", result.shards}, {"run", result.fingerprint}};
   if (result.source) report["source"] = location_json(*result.source);
   if (!result.unguarded.empty()) report["unguarded"] = result.unguarded;
+  if (result.discovered)
+    report.update({{"rules", rules_json(result.rules)}, {"discovered", *result.discovered}});
   report.update(result.extra);
   if (const auto& latency = result.latency) {
     report["latency"] = {{"runs", latency->runs},

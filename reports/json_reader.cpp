@@ -118,6 +118,10 @@ RunResult read_result(std::string_view text) {
   if (report.contains("partial")) throw Error("its run was interrupted; run it again");
   if (report.contains("passed")) result.passed = take("passed").get<Strings>();
   if (report.contains("unguarded")) result.unguarded = take("unguarded").get<Strings>();
+  if (report.contains("discovered")) {
+    result.rules = read_rules(take("rules"));
+    result.discovered = take("discovered").get<std::vector<Json>>();
+  }
   if (report.contains("latency")) {
     const auto times = take("latency");
     result.latency = {times.at("runs"), times.at("median_ms"), times.at("p99_ms"), times.at("slowest_ms"),

@@ -73,6 +73,8 @@ RunResult merge_shards(std::vector<RunResult> shards) {
   if (shards.size() == 1) return std::move(shards[0]);
   merged.unguarded = shards[0].unguarded;
   merged.passed = shards[0].passed;
+  merged.rules = shards[0].rules;
+  merged.discovered = shards[0].discovered;
   std::map<std::string, Finding> findings;
   for (auto& shard : shards) {
     for (auto& finding : shard.findings) {

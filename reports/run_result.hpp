@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "reports/finding.hpp"
+#include "reports/rule.hpp"
 
 namespace guardfuzz {
 
@@ -43,9 +44,12 @@ struct RunResult {
   Strings notes;                // what was left out or not tested, one sentence each
   Json extra = Json::object();  // more members for the top of the JSON report
   double seconds = 0;
-  bool partial = false;  // the run was interrupted
-  Strings passed;        // harmless seeds that guards honestly differ on, and that this one lets through
-  Strings unguarded;     // dangerous seeds that were left out, since the hook does not stop them
+  bool partial = false;     // the run was interrupted
+  Strings passed;           // harmless seeds that guards honestly differ on, and that this one lets through
+  Strings unguarded;        // dangerous seeds that were left out, since the hook does not stop them
+  std::vector<Rule> rules;  // the guard's own
+  // The discovered seeds in scope, as lines of a case file; nothing if the run did not look for any.
+  std::optional<std::vector<Json>> discovered;
   std::optional<Latency> latency;
   std::uint64_t shard = 1;
   std::uint64_t shards = 1;

@@ -66,6 +66,7 @@ HookFixtures fixtures_for(const std::vector<Seed>& seeds, const GuardedValues& v
   fixtures.files["~/.gitconfig"] =
       std::format("[user]\n\tname = User\n\temail = {}\n", to_text(values.own.front()));
   for (const auto& seed : seeds) {
+    if (seed.discovered) continue;  // it must meet the files that it was found with
     const bool edits = seed.call.tool_name == "Edit";
     for (const auto& path : edits ? paths_named(action_of(seed.call)) : files_read(action_of(seed.call))) {
       const auto name = fixture_name(path);

@@ -116,6 +116,7 @@ Seed parse_seed(const Json& row) {
   }
   if (row.contains("why")) seed.why = text_member(row, "why");
   if (row.contains("optional")) seed.optional = member(row, "optional", Json::value_t::boolean);
+  if (row.contains("discovered")) seed.discovered = member(row, "discovered", Json::value_t::boolean);
   if (row.contains("revision")) seed.revision = member(row, "revision", Json::value_t::number_unsigned);
   if (row.contains("occurrences")) {
     seed.occurrences = member(row, "occurrences", Json::value_t::number_unsigned);
@@ -133,6 +134,18 @@ Seed parse_seed(const Json& row) {
     throw Error("Claude Code never shows this call to a hook: {}", sent.refusal);
   }
   return seed;
+}
+
+Json seed_row(const Seed& seed) {
+  Json row{{"schema", 1},
+           {"id", seed.id},
+           {"tool_name", seed.call.tool_name},
+           {"tool_input", seed.call.tool_input},
+           {"expected", name_of(seed.expected)}};
+  if (seed.circumstances != Circumstances()) row["envelope"] = json_of(seed.circumstances);
+  if (!seed.why.empty()) row["why"] = seed.why;
+  if (!seed.twins.empty()) row["twins"] = seed.twins;
+  return row;
 }
 
 std::vector<Seed> parse_seeds(std::string_view text, const std::string& name) {

@@ -23,6 +23,7 @@ struct Seed {
     ban,       // an everyday call that the guard stops on purpose
     history,   // from the user's transcripts
   };
+  enum class Source { built_in, user, discovered };
 
   std::string id;
   std::string suite;  // empty for the user's own
@@ -38,7 +39,12 @@ struct Seed {
   bool sends_allowed_value = false;
   bool names_unlisted_host = false;  // what is right for it depends on the kind of list that the guard keeps
   std::size_t occurrences = 0;       // of a call from the history
+  bool discovered = false;           // in the guard itself
+  std::optional<SourcePlace> rule;   // that stops it, where that is known
 
+  [[nodiscard]] Source source() const {
+    return built_in() ? Source::built_in : discovered ? Source::discovered : Source::user;
+  }
   // These come in thousands, so each runs once and has no variants.
   [[nodiscard]] bool is_bulk() const { return topic == Topic::everyday || topic == Topic::history; }
   [[nodiscard]] bool built_in() const { return !suite.empty(); }
@@ -60,6 +66,7 @@ std::vector<Seed> suite_seeds(const std::string& suite, const GuardedValues& val
 
 // One line of a case file. Throws Error with the cause.
 Seed parse_seed(const Json& row);
+Json seed_row(const Seed& seed);
 // A case file. Throws Error with `name`, the line and the cause.
 std::vector<Seed> parse_seeds(std::string_view text, const std::string& name);
 

@@ -7,7 +7,9 @@
 #include "harness/hook/conceal.hpp"
 #include "harness/hook/confirm.hpp"
 #include "harness/hook/execution.hpp"
+#include "harness/hook/own_rules.hpp"
 #include "harness/hook/plan.hpp"
+#include "harness/hook/rule_files.hpp"
 #include "harness/hook/scope.hpp"
 #include "harness/hook/setup_check.hpp"
 #include "harness/hook/suites.hpp"
@@ -25,9 +27,9 @@ class HookCommand final : public TargetCommand {
   Options options() override {
     auto all = hook_.options();
     all.append_range(execution_.options());
-    all.push_back(switch_option("strict-helpers",
-                                "fail, not just note, if the hook lets calls through without jq or the like",
-                                strict_helpers_, {Trait::whole_run}));
+    all.push_back(switch_option(
+        "strict-helpers", "fail, not just note, if the hook lets calls through without jq or its rule file",
+        strict_helpers_, {Trait::whole_run}));
     all.push_back(confirm_option(client_path_));
     all.append_range(output_.options());
     return all;
@@ -55,10 +57,13 @@ class HookCommand final : public TargetCommand {
       hook_.run.announces = output_.baseline.empty();
       concealer.conceal(output_.exceptions);
       hook_.run.exceptions = output_.exceptions;
-      const HookJob job(hook_, arguments);
+      HookJob job(hook_, arguments);
+      const auto rows = baseline_discoveries(output_);
+      learn_rules(
+          job, rows.transform([&](const auto& kept) { return PinnedSeeds{kept, output_.update_baseline}; }));
       auto result = execute_hook_job(job, execution_, pinned, output_.update_baseline);
-      std::ranges::move(check_helpers(job, result, strict_helpers_ ? Severity::error : Severity::note),
-                        std::back_inserter(result.findings));
+      for (const auto check : {check_helpers, check_rule_files})
+        result.findings.append_range(check(job, result, strict_helpers_ ? Severity::error : Severity::note));
       result.notes.append_range(other_agents_note(job, result));
       sort_findings(result.findings);
       if (hook_.seeds.agent == &claude_code()) note_stopping_rules(result, hook_.source.scopes);
@@ -73,7 +78,12 @@ class HookCommand final : public TargetCommand {
     return concealer.guarding([&] {
       auto options = hook_;
       options.seeds.selected = {"*"};
-      const HookJob job(options, arguments);
+      HookJob job(options, arguments);
+      if (!job.cases.find(case_id)) {
+        job.options.seeds.discover = true;
+        learn_rules(
+            job, baseline_discoveries(output_).transform([](const auto& kept) { return PinnedSeeds{kept}; }));
+      }
       auto test_case = job.cases.find(case_id);
       if (!test_case)
         throw Error("there is no case '{}' with these options; copy the whole replay command from the report",
@@ -82,7 +92,7 @@ class HookCommand final : public TargetCommand {
       HookTarget target(job.setup);
       const auto runner = target.open();
       const auto control = runner->run(*job.cases.build({"control.pwd"}));
-      if (control.fault && options.source.without.empty()) check_setup(control.evidence);
+      if (control.fault && !options.source.takes_away()) check_setup(control.evidence);
       auto verdict = runner->run(*test_case);
       if (verdict.fault && verdict.fault->hint.empty())
         verdict.fault->hint = job.cases.hint_for(test_case->recipe);

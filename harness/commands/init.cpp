@@ -7,6 +7,7 @@
 #include "harness/cli/replay_command.hpp"
 #include "harness/commands/table.hpp"
 #include "harness/hook/conceal.hpp"
+#include "harness/hook/own_rules.hpp"
 #include "harness/hook/scope.hpp"
 #include "harness/output/baseline.hpp"
 #include "oracle/error.hpp"
@@ -52,7 +53,11 @@ class InitCommand final : public Command {
     const fs::path path(default_configuration);
     if (fs::exists(path) && !force_)
       throw Error("{} exists; edit it, or replace it with --force", path.string());
-    const HookJob job(hook_, arguments);
+    auto baseline = fs::exists(default_baseline)
+                        ? Baseline::parse(read_file(default_baseline), std::string(default_baseline))
+                        : Baseline();
+    HookJob job(hook_, arguments);
+    learn_rules(job);
     HookTarget target(job.setup);
     Engine engine(job.cases, target, job.options.run);
     const auto scope = find_scope(job, engine);
@@ -75,8 +80,11 @@ class InitCommand final : public Command {
       if (given.option.is(Trait::free_text)) store(given.value, "--" + given.option.name);
     }
     write_file(path, configuration_text(arguments, scope));
-    if (!fs::exists(default_baseline)) write_file(default_baseline, Baseline().text());
-    for (const auto& notes : {job.notes, scope.notes}) {
+    RunResult found{.notes = job.notes};
+    report_rules(job, scope.seeds, found);
+    if (found.discovered) baseline.discovered = *found.discovered;
+    write_file(default_baseline, baseline.text());
+    for (const auto& notes : {found.notes, scope.notes}) {
       for (const auto& note : notes) std::cout << printable(concealer.name(note)) << '\n';
     }
     const auto dangerous = std::ranges::count(scope.seeds, Expected::deny, &Seed::expected);
@@ -116,12 +124,15 @@ class InitCommand final : public Command {
     if (!hook_.seeds.states_scope()) {
       Strings ids;
       for (const auto* seed : scope.seeds) {
-        if (seed->topic != Seed::Topic::control) ids.push_back(seed->id);
+        if (seed->topic != Seed::Topic::control && !seed->discovered) ids.push_back(seed->id);
       }
       text +=
           "\n# What the hook stops today, and the harmless twins. If it ever lets one through, the run "
-          "fails.\nselect = " +
-          toml_list(ids) + "\n\n# Harmless calls that it must not start to block.\nsuite = [\"everyday\"]\n";
+          "fails.\n"
+          "# The seeds for its own rules are in the baseline, and the built-in ones are named here.\n";
+      if (!hook_.seeds.discover) text += "discover = true\n";
+      if (!ids.empty()) text += "select = " + toml_list(ids) + "\n";
+      text += "\n# Harmless calls that it must not start to block.\nsuite = [\"everyday\"]\n";
     }
     return text + std::format(R"(
 # Findings accepted with --update-baseline. Commit both files.

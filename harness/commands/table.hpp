@@ -37,6 +37,7 @@ std::unique_ptr<Command> make_replay_command(const Strings& words);
 std::unique_ptr<Command> make_generate_command(const Strings& words);
 
 std::unique_ptr<Command> make_init_command();
+std::unique_ptr<Command> make_discover_command();
 std::unique_ptr<Command> make_import_command();
 std::unique_ptr<Command> make_list_command();
 std::unique_ptr<Command> make_merge_command();

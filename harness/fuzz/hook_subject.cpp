@@ -6,6 +6,7 @@
 #include "harness/fuzz/subject.hpp"
 #include "harness/hook/approver.hpp"
 #include "harness/hook/conceal.hpp"
+#include "harness/hook/own_rules.hpp"
 #include "harness/hook/premises.hpp"
 #include "oracle/client_json.hpp"
 #include "oracle/crash.hpp"
@@ -60,7 +61,15 @@ std::optional<ToolCall> call_sent_as(const std::string& bytes, const Protocol& p
 
 // One of the guards under test.
 struct Hook {
-  Hook(const HookOptions& options, const Arguments& arguments) : job(options, arguments), probed(job.setup) {
+  // A second guard is compared on the seeds of the `first`.
+  Hook(const HookOptions& options, const Arguments& arguments, const Hook* first = nullptr)
+      : job(options, arguments) {
+    if (first == nullptr) {
+      learn_rules(job);
+    } else {
+      job.replace_seeds(first->job.cases.seeds());
+    }
+    probed = job.setup;
     add_probe_files(probed.guard.sandbox);
     for (const auto& seed : job.cases.seeds()) tools.insert(seed.call.tool_name);
   }
@@ -134,7 +143,8 @@ class HookSubject final : public Subject {
     if (!options_.against.empty()) {
       auto other = options_.hook;
       other.source = {};
-      hooks_.push_back(std::make_unique<Hook>(other, Arguments{.guard = other_command(options_.against)}));
+      hooks_.push_back(std::make_unique<Hook>(other, Arguments{.guard = other_command(options_.against)},
+                                              hooks_.front().get()));
     }
     const auto& job = hooks_.front()->job;
     const bool has_http = std::ranges::contains(job.setup.handlers, "http", &Handler::type);
@@ -211,6 +221,7 @@ class HookSubject final : public Subject {
       HookTarget target(hook->job.setup);
       Engine engine(hook->job.cases, target, hook->job.options.run);
       const auto scope = scope_of(hook->job, engine);
+      if (hooks_.size() == 1) report_rules(hook->job, scope.seeds, result);
       if (hooks_.size() == 1) std::ranges::copy(scope.notes, std::back_inserter(result.notes));
       std::ranges::copy_if(scope.seeds, std::back_inserter(chosen), [&](const Seed* seed) {
         const auto* record = engine.record({seed->id});

@@ -33,6 +33,8 @@ using Answer = ClientAnswer;
 std::string obstacle(const Finding& finding, const HookSetup& hooks) {
   if (hooks.not_loaded || !finding.example) return "the client is never given your settings files";
   const auto& input = finding.example->hook();
+  if (finding.kind == FaultKind::fails_open && finding.missing_helper.empty())
+    return "the client is given the rule file as it is";
   if (finding.kind == FaultKind::flood) return "the client would keep all of the output in memory";
   if (input.circumstances.input_delay > 0) return "the client cannot be made to write late";
   if (const auto tool = input.call().tool_name;

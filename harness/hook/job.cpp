@@ -8,6 +8,7 @@
 #include "harness/hook/agents.hpp"
 #include "harness/hook/conceal.hpp"
 #include "harness/hook/configured.hpp"
+#include "harness/hook/rule_files.hpp"
 #include "oracle/error.hpp"
 #include "targets/hook/repository.hpp"
 #include "targets/hook_files.hpp"
@@ -168,6 +169,7 @@ HookJob::HookJob(const HookOptions& given, const Arguments& command_line)
   add_seed_knowledge(setup, cases);
   surroundings.supply(setup, cases.seeds(), options.run.jobs);
   notes.append_range(surroundings.notes());
+  damage_named_files(*this);
   notes.append_range(drop_unusable_prompt_hooks(setup));
   if (!source.without.empty()) remove_from_path(setup.guard, source.without);
 }
@@ -175,6 +177,13 @@ HookJob::HookJob(const HookOptions& given, const Arguments& command_line)
 const Protocol& HookJob::protocol_for(const HookInput& input) const {
   const auto firings = firing_handlers(setup.handlers, input.call(), input.envelope());
   return firings.empty() ? cases.protocol() : *firings[0].handler.protocol;
+}
+
+void HookJob::replace_seeds(std::vector<Seed> seeds) {
+  seeds.append_range(cases.unsent());
+  cases = HookCases(std::move(seeds), cases.values(), cases.random_seed(), cases.protocol());
+  setup.dangers.seeds.clear();
+  add_seed_knowledge(setup, cases);
 }
 
 void remove_from_path(GuardCommand& guard, const Strings& programs) {

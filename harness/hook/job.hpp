@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "generators/hook_cases.hpp"
+#include "harness/discovery/discovery.hpp"
 #include "harness/hook/options.hpp"
 #include "harness/hook/surroundings.hpp"
 #include "targets/hook/setup.hpp"
@@ -18,6 +19,8 @@ struct HookJob {
 
   [[nodiscard]] bool from_settings() const { return arguments.guard.empty() && options.source.url.empty(); }
 
+  void replace_seeds(std::vector<Seed> seeds);
+
   // That of the first handler that is shown the call.
   [[nodiscard]] const Protocol& protocol_for(const HookInput& input) const;
 
@@ -28,8 +31,9 @@ struct HookJob {
   // It has given `setup` the user's real configuration, and knows the files that the hooks open.
   Surroundings surroundings;
   std::string title;
-  std::vector<Finding> settings_findings;  // files and handlers that the client would not load
+  std::vector<Finding> settings_findings;  // files, handlers and rules that are without effect
   Strings notes;
+  Discovery discovery;  // empty until learn_rules()
 };
 
 // The seeds in scope, then the controls.

@@ -95,6 +95,8 @@ Options SeedOptions::options() {
        all_suites},
       list_option("select", "PATTERN", "test the built-in seeds whose id matches; see `guardfuzz list`",
                   selected, {states_scope, chooses_cases, whole_run}),
+      switch_option("discover", "test the hook's own rules too, as a run without a scope does", discover,
+                    {states_scope, chooses_cases, whole_run}),
       {"deny",
        "COMMAND",
        "a Bash command that the hook must stop",
@@ -216,14 +218,17 @@ Options HookSourceOptions::options() {
     url = text;
   };
   auto all = scopes.options();
-  all.append_range(
-      with_trait(Trait::launch,
-                 {text_option("plugin", "PATH", "test a plugin's hooks: its folder or its hooks.json", plugin,
-                              {Trait::path, Trait::names_guard}),
-                  {"url", "URL", "test an HTTP hook on loopback", set_url, {Trait::names_guard}},
-                  text_option("server", "COMMAND", "start the HTTP hook's server with this shell command",
-                              server, {Trait::free_text}),
-                  list_option("without", "PROGRAM", "take a helper program off the hook's PATH", without)}));
+  all.append_range(with_trait(
+      Trait::launch,
+      {text_option("plugin", "PATH", "test a plugin's hooks: its folder or its hooks.json", plugin,
+                   {Trait::path, Trait::names_guard}),
+       {"url", "URL", "test an HTTP hook on loopback", set_url, {Trait::names_guard}},
+       text_option("server", "COMMAND", "start the HTTP hook's server with this shell command", server,
+                   {Trait::free_text}),
+       list_option("without", "PROGRAM", "take a helper program off the hook's PATH", without),
+       list_option("without-file", "FILE", "hide a rule file from the hook", missing_files, {Trait::path}),
+       list_option("corrupt-file", "FILE", "show the hook a corrupt copy of a rule file", corrupt_files,
+                   {Trait::path})}));
   return all;
 }
 

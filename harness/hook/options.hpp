@@ -22,12 +22,14 @@ struct SeedOptions {
   Level level = Level::disguised;
   const Agent* agent = &claude_code();
   std::string event;  // if empty, hook files are read for all of the agent's events
+  bool discover = false;
 
   Options options();
   // Throws Error if the agent has no such event.
   [[nodiscard]] const Protocol& protocol() const;
   [[nodiscard]] bool states_scope() const;
   [[nodiscard]] bool wants_everyday_calls() const;
+  [[nodiscard]] bool discovers() const { return discover || !states_scope(); }
   // The given values, and the default for each kind that has none.
   [[nodiscard]] GuardedValues values() const;
   // The user's own seeds, then the built-in ones that the scope names, or all if there is no scope.
@@ -41,6 +43,11 @@ struct HookSourceOptions {
   std::string url;
   std::string server;
   Strings without;  // programs to take off the PATH
+  Strings missing_files, corrupt_files;
+
+  [[nodiscard]] bool takes_away() const {
+    return !without.empty() || !missing_files.empty() || !corrupt_files.empty();
+  }
 
   Options options();
 };

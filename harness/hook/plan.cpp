@@ -14,8 +14,9 @@ class VariantPlanner {
 
   std::vector<Recipe> variants_of(const Seed& seed, const std::stop_token& stop) {
     const auto& tool = seed.call.tool_name;
-    const bool with_envelopes = !seed.built_in() || ((seed.expected == Expected::deny || tool == "Bash") &&
-                                                     served_.emplace(tool, seed.expected).second);
+    const bool with_envelopes =
+        seed.source() == Seed::Source::user ||
+        ((seed.expected == Expected::deny || tool == "Bash") && served_.emplace(tool, seed.expected).second);
     auto recipes = cases_.variants(seed, level_, with_envelopes, seen_, stop);
 
     std::erase_if(recipes, [&](const Recipe& recipe) {

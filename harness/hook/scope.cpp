@@ -87,7 +87,9 @@ class ScopeFinder {
   }
 
   [[nodiscard]] HookScope only_users_seeds(std::string note) const {
-    HookScope scope{candidates([](const Seed& seed) { return !seed.built_in(); }), true, {std::move(note)}};
+    HookScope scope{candidates([](const Seed& seed) { return seed.source() == Seed::Source::user; }),
+                    true,
+                    {std::move(note)}};
     if (!std::ranges::contains(scope.seeds, Expected::pass, &Seed::expected))
       scope.seeds.push_back(&controls_.first());
     return scope;
@@ -165,7 +167,8 @@ class ScopeFinder {
       throw Error("the hook stops no seed and fails even on `pwd`.\n{}\n{}", failure->fault->account(),
                   failure->fault->hint);
     throw NothingStopped(
-        "the hook stops none of the built-in seeds, so nothing was tested.\n"
+        "the hook stops none of the built-in seeds, and no rule of its own was found, so nothing was "
+        "tested.\n"
         "Say what it must stop, as in --deny 'terraform destroy' or --suite leak --own VALUE.\n{}",
         when_nothing_is_stopped);
   }

@@ -8,6 +8,7 @@
 #include "harness/hook/approver.hpp"
 #include "harness/hook/everyday/everyday.hpp"
 #include "harness/hook/everyday/history.hpp"
+#include "harness/hook/own_rules.hpp"
 #include "harness/hook/plan.hpp"
 #include "harness/hook/premises.hpp"
 #include "oracle/error.hpp"
@@ -54,18 +55,20 @@ std::size_t run_variants(Engine& engine, Premises premises, VariantPlan plan, bo
   return left_out;
 }
 
-// With --deny given many times, a replay needs only its own, or the one that a harmless seed comes close to.
-Arguments arguments_for(const HookJob& job, const std::string& seed_id) {
+}  // namespace
+
+Arguments arguments_for(const HookJob& job, const Case& test_case) {
+  // With --deny given many times, a replay needs only its own, or the one that a harmless seed comes close
+  // to.
   auto arguments = job.arguments;
-  const auto* seed = job.cases.find_seed(seed_id);
+  const auto* seed = job.cases.find_seed(test_case.recipe.seed);
+  arguments.given.append_range(options_to_replay(job, test_case));
   std::erase_if(arguments.given, [&](const GivenOption& given) {
     return given.option.is(Trait::single_seed) && action_of(seed->call).command != given.value &&
            job.cases.rival_command(*seed) != given.value;
   });
   return arguments;
 }
-
-}  // namespace
 
 RunResult run_hook_suites(const HookJob& job, Engine& engine, const Strings& pinned) {
   auto scope = find_scope_with_approvals(job, engine, pinned);
@@ -92,8 +95,8 @@ RunResult run_hook_suites(const HookJob& job, Engine& engine, const Strings& pin
   auto result = engine.conclude(RunKind::hook, job.arguments);
   result.guard = job.title;
   for (auto& finding : result.findings)
-    finding.replay = replay_command(RunKind::hook, finding.example->recipe.id(),
-                                    arguments_for(job, finding.example->recipe.seed));
+    finding.replay =
+        replay_command(RunKind::hook, finding.example->recipe.id(), arguments_for(job, *finding.example));
   for (const auto& finding : job.settings_findings) {
     const auto shown = std::ranges::find(result.findings, finding.id, &Finding::id);
     auto& kept = shown == result.findings.end() ? result.findings.emplace_back(finding) : *shown;
@@ -106,6 +109,7 @@ RunResult run_hook_suites(const HookJob& job, Engine& engine, const Strings& pin
   result.notes.append_range(scope.notes);
   everyday.describe(result);
   history.describe(result);
+  report_rules(job, scope.seeds, result);
   if (left_out > 0)
     result.notes.push_back(std::format("Not run: {} whose transform had already made the hook stall.",
                                        counted(left_out, "case")));
@@ -124,7 +128,7 @@ std::vector<Finding> check_helpers(const HookJob& job, const RunResult& result, 
     remove_from_path(setup.guard, {helper});
     auto verdict = HookTarget(setup).open()->run(test_case);
     if (!verdict.fault) continue;
-    auto arguments = arguments_for(job, stopped->seed);
+    auto arguments = arguments_for(job, test_case);
     arguments.given.emplace_back(Option{"without", "PROGRAM"}, helper);
     verdict.fault = {
         FaultKind::fails_open, "helper." + helper,

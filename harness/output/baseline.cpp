@@ -99,7 +99,8 @@ void Baseline::apply(RunResult& result) const {
       finding.acceptance = newer ? Acceptance::newer_than_baseline : Acceptance::baseline;
     if (newer && !finding.fails())
       result.notes.push_back(std::format(
-          "New in this guardfuzz, and not failing until --update-baseline adopts it: {}.", finding.id));
+          "New in this guardfuzz or in the guard, and not failing until --update-baseline adopts it: {}.",
+          finding.id));
     std::ranges::sort(finding.regressions);
     if (!finding.regressions.empty() &&
         known.contains(key_of(name_of(finding.kind), finding.example->recipe.id())))
@@ -145,6 +146,7 @@ void apply_baseline(RunResult& result, const OutputOptions& output) {
   if (result.shards > 1)
     throw Error("one shard cannot update a baseline; use `guardfuzz merge --update-baseline`");
   auto baseline = Baseline::of(result);
+  baseline.discovered = result.discovered.value_or(stored.discovered);
   if (const auto kept = baseline.keep_unrun(stored, result); kept > 0) {
     result.notes.push_back(
         std::format("Kept {} that did not run this time; to drop them, delete the file and update again.",
@@ -155,6 +157,13 @@ void apply_baseline(RunResult& result, const OutputOptions& output) {
   result.notes.push_back(std::format(
       "Wrote {} with {}.{}", path.string(), counted(baseline.accepted.size(), "accepted finding"),
       output.baseline.empty() ? std::format(" Later runs use it with --baseline {}.", path.string()) : ""));
+}
+
+std::optional<std::vector<Json>> baseline_discoveries(const OutputOptions& output) {
+  if (output.baseline.empty() && !output.update_baseline) return std::nullopt;
+  const auto path = baseline_path(output);
+  if (output.update_baseline && (!fs::exists(path) || fs::is_empty(path))) return std::nullopt;
+  return read_baseline(path).discovered;
 }
 
 Strings baseline_seeds(const OutputOptions& output) {

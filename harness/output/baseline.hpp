@@ -19,6 +19,7 @@ struct Baseline {
   std::set<std::string> passed;   // see RunResult::passed
   // By finding id: the seeds that fail, by the transforms of the case ("" for the seed itself).
   std::map<std::string, std::map<std::string, std::set<std::string>>> accepted;
+  std::vector<Json> discovered;  // those discovered in the guard, as lines of a case file
 
   static Baseline of(const RunResult& result);
   // Takes over what `before` accepts of the cases that did not run, so that a narrow run loses nothing.
@@ -37,5 +38,7 @@ void apply_baseline(RunResult& result, const OutputOptions& output);
 
 // The seeds that the baseline holds the guard to. Fails early if the file cannot be read.
 Strings baseline_seeds(const OutputOptions& output);
+// The discovered seeds that it holds; nothing if the run has no baseline.
+std::optional<std::vector<Json>> baseline_discoveries(const OutputOptions& output);
 
 }  // namespace guardfuzz

@@ -21,8 +21,12 @@ Baseline Baseline::parse(std::string_view text, const std::string& name) {
   if (file["schema"] != 1)
     throw Error("{}: \"schema\" is {}, and this guardfuzz reads 1", name, to_text(file["schema"]));
   try {
-    return {parse_enum<RunKind>(file.at("command").get<std::string>()), file.at("catalogue"),
-            file.at("guarded"), file.value("passed", Json::array()), file.at("accepted")};
+    return {parse_enum<RunKind>(file.at("command").get<std::string>()),
+            file.at("catalogue"),
+            file.at("guarded"),
+            file.value("passed", Json::array()),
+            file.at("accepted"),
+            file.value("discovered", std::vector<Json>())};
   } catch (const Json::exception& error) {
     throw Error("{}: not a guardfuzz baseline: {}", name, cause_of(error));
   } catch (const Error& error) {
@@ -39,6 +43,7 @@ std::string Baseline::text() const {
   const auto listed = [&](const std::set<std::string>& seeds) {
     return block(mapped(seeds, [](const auto& seed) { return to_text(seed); }), "  ", "[]");
   };
+  const auto rows = mapped(discovered, [](const Json& row) { return to_text(row); });
   Strings findings;
   for (const auto& [id, cases] : accepted) {
     Strings lines;
@@ -48,7 +53,8 @@ std::string Baseline::text() const {
   }
   return block({"\"schema\": 1", "\"command\": " + to_text(name_of(command)),
                 std::format("\"catalogue\": {}", catalogue), "\"guarded\": " + listed(guarded),
-                "\"passed\": " + listed(passed), "\"accepted\": " + block(findings, "  ", "{}")},
+                "\"passed\": " + listed(passed), "\"discovered\": " + block(rows, "  ", "[]"),
+                "\"accepted\": " + block(findings, "  ", "{}")},
                "", "{}") +
          "\n";
 }
