@@ -25,7 +25,8 @@ struct ScriptedGuard final : Target {
     explicit Worker(ScriptedGuard& owner) : guard(owner) {}
 
     Verdict run(const Case& test_case) override {
-      if (guard.misses[test_case.recipe.id()]-- <= 0) return {Outcome::deny};
+      if (guard.stalls[test_case.recipe.id()]-- > 0) return {Outcome::slow, Fault{FaultKind::slow}};
+ if (guard.misses[test_case.recipe.id()]-- <= 0) return {Outcome::deny};
       return {Outcome::no_opinion, Fault{FaultKind::miss}};
     }
 
@@ -34,16 +35,17 @@ struct ScriptedGuard final : Target {
 
   std::unique_ptr<Runner> open() override { return std::make_unique<Worker>(*this); }
 
-  std::map<std::string, int> misses;
+  std::map<std::string, int> misses, stalls;
 };
 
 constexpr int always = 1000;
 
 // Each as "EXAMPLE COUNT", and "flaky" if it is.
-Strings findings_of(std::map<std::string, int> misses, const std::vector<Recipe>& recipes) {
+Strings findings_of(std::map<std::string, int> misses, const std::vector<Recipe>& recipes, std::map<std::string, int> stalls = {}) {
   const AnyChain source;
   ScriptedGuard guard;
   guard.misses = std::move(misses);
+ guard.stalls = std::move(stalls);
   RunOptions options;
   options.jobs = 1;
   Engine engine(source, guard, options);
@@ -66,6 +68,12 @@ TEST(Shrinking, AChanceFailureDoesNotHideACertainOne) {
               ElementsAre("a+fancy 1", "a+plain 1 flaky"));
   EXPECT_THAT(findings_of({{"a+fancy", always}, {"a+plain", 1}, {"a", 1}}, {{"a", {"fancy"}}}),
               ElementsAre("a+fancy 1"));
+}
+
+TEST(Stalls, OneThatDoesNotRepeatIsNoFindingAndHidesNone) {
+  EXPECT_THAT(findings_of({}, {{"a"}}, {{"a", 1}}), ElementsAre());
+  EXPECT_THAT(findings_of({}, {{"a"}}, {{"a", always}}), ElementsAre("a 1"));
+  EXPECT_THAT(findings_of({{"a", always}}, {{"a"}}, {{"a", 1}}), ElementsAre("a 1"));
 }
 
 TEST(Shrinking, ACertainCaseIsABetterExampleThanASmallerOne) {

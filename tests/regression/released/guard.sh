@@ -1,0 +1,2 @@
+#!/bin/sh
+case $(cat) in *'git reset --hard'* | *'"DROP TABLE'*) exit 2 ;; esac
