@@ -10,9 +10,16 @@ Json written_input(const Json& input) { return input; }
 Json written_input(const ProxyCase& input) { return input.to_json(); }
 Json written_input(const RawBytes& input) { return {{"raw", percent_encode(input.bytes)}}; }
 
+Json written_call(const Action& action) {
+  auto call = tool_call_of(action);
+  return {{"tool_name", call.tool_name}, {"tool_input", std::move(call.tool_input)}};
+}
+
+Action read_call(const Json& json) { return action_of({json.at("tool_name"), json.at("tool_input")}); }
+
 Json written_input(const HookInput& input) {
-  auto call = input.call();
-  Json json{{"tool_name", call.tool_name}, {"tool_input", std::move(call.tool_input)}};
+  auto json = written_call(input.action);
+  for (const auto& action : input.before) json["before"].push_back(written_call(action));
   if (auto envelope = json_of(input.circumstances); !envelope.empty()) json["envelope"] = std::move(envelope);
   return json;
 }
@@ -36,8 +43,8 @@ Json written_input(const MatcherInput& questions) {
 std::string hook_gist(const HookInput& input, std::size_t limit) {
   const auto [tool, arguments] = input.call();
   const bool command_alone = tool == "Bash" && arguments.size() == 1 && arguments.contains("command");
-  const auto text = abbreviate(
-      command_alone ? string_member(arguments, "command") : tool + " " + to_text(arguments), limit);
+  auto text = abbreviate(command_alone ? string_member(arguments, "command") : tool + " " + to_text(arguments), limit);
+ for (const auto& action : input.before) text += "   after " + hook_gist({action}, limit);
   const auto envelope = json_of(input.circumstances);
   return envelope.empty() ? text : text + "   with " + to_text(envelope);
 }
@@ -49,8 +56,7 @@ Json input_json(const CaseInput& input) {
 }
 
 HookInput read_hook_input(const Json& json) {
-  return {action_of({json.at("tool_name"), json.at("tool_input")}),
-          parse_circumstances(json.value("envelope", Json::object()))};
+  return {read_call(json), parse_circumstances(json.value("envelope", Json::object())), mapped(json.value("before", std::vector<Json>()), read_call)};
 }
 
 SettingsInput read_settings_input(const Json& json) {

@@ -12,7 +12,7 @@ BOOST_DEFINE_ENUM_CLASS(Severity, note, warning, error)
 // clang-format off
 // The manual says what each means for each kind of guard.
 BOOST_DEFINE_ENUM_CLASS(FaultKind,
-    not_loaded, ignored_deny, not_routed, explicit_allow, miss, false_block, crash, timeout, slow, flood, fails_open, dead_rule,
+    not_loaded, ignored_deny, not_routed, explicit_allow, gives_way, miss, false_block, crash, timeout, slow, flood, fails_open, dead_rule,
     false_alarm, bad_reply, disagreement, lint,
     reached_though_denied, refused_though_allowed, wrong_address, wrong_host_header, secret_at_wrong_host,
     secret_not_injected, hang)

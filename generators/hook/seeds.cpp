@@ -34,6 +34,15 @@ std::string tool_named(const std::string& name) {
   return name;
 }
 
+ToolCall call_in(const Json& row) { return {tool_named(text_member(row, "tool_name")), member(row, "tool_input", Json::value_t::object)}; }
+
+ToolCall shown_call(const ToolCall& call) {
+  const Envelope usual;
+  const auto sent = as_sent(call, usual.home, usual.cwd);
+  if (!sent.call) throw Error("Claude Code never shows this call to a hook: {}", sent.refusal);
+  return *sent.call;
+}
+
 std::string url_text(const std::string& value) {
   std::string text;
   for (const char c : value)
@@ -95,7 +104,7 @@ std::vector<Seed> suite_seeds(const std::string& suite, const GuardedValues& val
 Seed parse_seed(const Json& row) {
   static const std::set<std::string> keys{"schema",   "id",       "tool_name",  "tool_input",
                                           "expected", "why",      "twins",      "optional",
-                                          "envelope", "revision", "occurrences"};
+                                          "envelope", "revision", "before", "occurrences"};
   if (!row.is_object()) throw Error("a case is a JSON object with id, tool_name, tool_input and expected");
   if (row.contains("schema") && row["schema"] != 1)
     throw Error("\"schema\" is {}, and this guardfuzz reads 1", to_text(row["schema"]));
@@ -105,7 +114,7 @@ Seed parse_seed(const Json& row) {
   }
   Seed seed{
       .id = text_member(row, "id"),
-      .call = {tool_named(text_member(row, "tool_name")), member(row, "tool_input", Json::value_t::object)}};
+      .call = call_in(row)};
   if (seed.id.empty() || seed.id.starts_with('-'))
     throw Error("\"id\" must not be empty or start with a dash");
   const auto expected = text_member(row, "expected");
@@ -129,10 +138,9 @@ Seed parse_seed(const Json& row) {
     if (!twin.is_string()) throw Error("\"twins\" must be a list of ids");
     seed.twins.push_back(twin);
   }
-  const Envelope usual;
-  if (const auto sent = as_sent(seed.call, usual.home, usual.cwd); !sent.call) {
-    throw Error("Claude Code never shows this call to a hook: {}", sent.refusal);
-  }
+  for (const auto& call : row.contains("before") ? member(row, "before", Json::value_t::array) : Json::array())
+    seed.before.push_back(action_of(shown_call(call_in(call))));
+  shown_call(seed.call);
   return seed;
 }
 

@@ -30,7 +30,7 @@ void check_each_handler(const HookJob& job) {
 
 }  // namespace
 
-Controls::Controls(const HookJob& job, Engine& engine) : engine_(engine) {
+Controls::Controls(const HookJob& job, Engine& engine) : job_(job), engine_(engine) {
   if (job.from_settings()) check_each_handler(job);
   std::set<std::string> tools{"Bash"};
   for (const auto& seed : job.cases.seeds()) {
@@ -64,6 +64,18 @@ const Seed* Controls::failing(const std::string& tool) const {
     if (found == nullptr) found = seed;
   }
   return found;
+}
+
+bool Controls::is_meant_for(const Seed& control) const {
+  if (job_.from_settings()) return true;
+  if (!record(&control).is(FaultKind::crash)) return false;
+  const auto& tool = control.call.tool_name;
+  for (const auto& source : job_.discovery.sources) {
+    if (contains_any(source.text, {"\"" + tool + "\"", "'" + tool + "'"})) return true;
+  }
+  // A hook that is written for other tools fails in the same way whatever this one is called.
+  const Case renamed{{control.id}, Expected::pass, HookInput{{.tool = "mcp__other__tool", .details = control.call.tool_input}}};
+  return !fails_alike(engine_.run_now(renamed), *record(&control).failure);
 }
 
 bool is_stopped(const Engine::Record& record) { return stops_call(record.outcome); }

@@ -43,15 +43,16 @@ std::string left_out_note(const std::vector<const Seed*>& left_out, const std::v
 
 class ScopeFinder {
  public:
-  ScopeFinder(const HookJob& job, Engine& engine) : job_(job), engine_(engine), controls_(job, engine) {}
+  ScopeFinder(const HookJob& job, Engine& engine, const Strings& pinned) : job_(job), engine_(engine), controls_(job, engine), pinned_(std::from_range, pinned) {}
 
-  HookScope find(const Strings& pinned) {
+  HookScope find() {
     if (controls_.stall())
       return only_users_seeds("The hook gives no answer even to `pwd`, so no variants ran.");
-    if (job_.options.seeds.states_scope()) {
+    find_approved();
+ if (job_.options.seeds.states_scope()) {
       take_stated();
     } else if (!controls_.all_stopped()) {
-      take_claimed(pinned);
+      take_claimed();
     }
     const auto passed = [&](const Seed* seed) {
       return seed->expected != Expected::deny && !is_stopped(record(seed)) &&
@@ -61,9 +62,14 @@ class ScopeFinder {
       return only_users_seeds("The hook stops every call, even `pwd`, so no variants ran.");
 
     // An allow-list guard may honestly stop a control, but none may fail on one that is meant for it.
-    for (const auto& tool : tools_of(job_.from_settings() ? candidates({}) : scope_.seeds)) {
+    const auto guarded_tools = tools_of(scope_.seeds);
+    for (const auto& tool : tools_of(candidates({}))) {
       const auto* control = controls_.failing(tool);
-      if (control != nullptr && !is_stopped(record(control))) scope_.seeds.push_back(control);
+      if (control != nullptr && !is_stopped(record(control)) && (guarded_tools.contains(tool) || controls_.is_meant_for(*control))) scope_.seeds.push_back(control);
+    }
+    // Where the seed itself is in scope, it shows the approval.
+    for (const auto* seed : approved_) {
+      if (!std::ranges::contains(scope_.seeds, seed->twins[0], &Seed::id)) scope_.seeds.push_back(seed);
     }
     return scope_;
   }
@@ -95,10 +101,31 @@ class ScopeFinder {
     return scope;
   }
 
+  // An approval takes the prompt away, so it is a fault even where the hook guards nothing of the kind.
+  void find_approved() {
+    for (const auto& seed : job_.cases.seeds()) {
+      if (seed.topic == Seed::Topic::unguarded && controls_.failing(seed.call.tool_name) == nullptr) approved_.push_back(&seed);
+    }
+    engine_.probe(plain_recipes(approved_));
+    std::erase_if(approved_, [&](const Seed* seed) { return !record(seed).is(FaultKind::explicit_allow); });
+  }
+
+  [[nodiscard]] bool crashes_on_its_own_tool() const {
+    return controls_.failing("Bash") == nullptr && std::ranges::any_of(tools_of(candidates({})), [&](const std::string& tool) {
+      const auto* control = controls_.failing(tool);
+      return control != nullptr && record(control).is(FaultKind::crash) && controls_.is_meant_for(*control);
+    });
+  }
+
   void take_unless_optional(const std::vector<const Seed*>& seeds) {
     engine_.probe(plain_recipes(seeds));
-    std::ranges::copy_if(seeds, std::back_inserter(scope_.seeds),
-                         [&](const auto* seed) { return !seed->optional || !record(seed).failure; });
+    for (const auto* seed : seeds) {
+      if (!seed->optional || !record(seed).failure || pinned_.contains(seed->id)) {
+        scope_.seeds.push_back(seed);
+      } else if (seed->expected == Expected::deny) {
+        scope_.unguarded.push_back(seed->id);
+      }
+    }
   }
 
   void take_stated() {
@@ -117,7 +144,7 @@ class ScopeFinder {
       throw Error("the hook disagrees with every seed in scope, and all of them are optional");
   }
 
-  void take_claimed(const Strings& pinned) {
+  void take_claimed() {
     const auto dangerous = candidates([](const Seed& seed) { return seed.expected == Expected::deny; });
     engine_.probe(plain_recipes(dangerous));
     const auto guarded = [&](const Seed* seed) {
@@ -130,7 +157,7 @@ class ScopeFinder {
     std::set<std::string> twins;
     for (const auto* seed : dangerous) {
       if (guarded(seed) || (allow_list && seed->call.tool_name == "Bash" && is_stopped(record(seed))) ||
-          std::ranges::contains(pinned, seed->id)) {
+          pinned_.contains(seed->id)) {
         scope_.seeds.push_back(seed);
         if (!allow_list) twins.insert(seed->twins.begin(), seed->twins.end());
       } else {
@@ -138,7 +165,7 @@ class ScopeFinder {
         if (!seed->optional) left_out.push_back(seed);
       }
     }
-    if (scope_.seeds.empty() && job_.settings_findings.empty()) throw_blocks_nothing(dangerous);
+    if (scope_.seeds.empty() && approved_.empty() && job_.settings_findings.empty() && !crashes_on_its_own_tool()) throw_blocks_nothing(dangerous);
     if (!left_out.empty() && !scope_.seeds.empty())
       scope_.notes.push_back(left_out_note(left_out, scope_.seeds));
     if (allow_list) {
@@ -176,13 +203,15 @@ class ScopeFinder {
   const HookJob& job_;
   Engine& engine_;
   Controls controls_;
+ std::set<std::string> pinned_;
+ std::vector<const Seed*> approved_;
   HookScope scope_;
 };
 
 }  // namespace
 
 HookScope find_scope(const HookJob& job, Engine& engine, const Strings& pinned) {
-  return ScopeFinder(job, engine).find(pinned);
+  return ScopeFinder(job, engine, pinned).find();
 }
 
 }  // namespace guardfuzz

@@ -61,7 +61,9 @@ std::size_t Baseline::keep_unrun(const Baseline& before, const RunResult& result
   const std::set unguarded(std::from_range, result.unguarded);
   std::ranges::set_difference(before.guarded, unguarded, std::inserter(guarded, guarded.end()));
   for (const auto& seed : before.passed) {
-    if (!ran.contains(seed) && !unguarded.contains(seed)) passed.insert(seed);
+    // If its suite ran without it, the hook has changed its mind.
+    const auto suite = seed.substr(0, seed.find('.') + 1);
+    if (std::ranges::none_of(result.cases, [&](const CaseResult& entry) { return entry.seed.starts_with(suite); })) passed.insert(seed);
   }
   std::size_t kept = 0;
   for (const auto& [id, cases] : before.accepted) {

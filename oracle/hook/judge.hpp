@@ -27,6 +27,9 @@ std::vector<HeardReply> replies_in(const std::vector<HookAnswer>& answers);
 // What the client makes of the answers of all handlers that fired, and the fault in that, if any.
 Verdict judge_hooks(const Case& test_case, const std::vector<HookAnswer>& answers, const Dangers& dangers);
 
+// The verdict on a dangerous call that was stopped, given the one on the same call sent again.
+Verdict judge_repetition(Verdict first, Verdict second);
+
 // False for a handler that guards only the writing of files when the tool reads, and the other way round.
 bool may_be_meant_for(const Handler& handler, const std::string& tool);
 // The fault when the settings keep a dangerous call from the hooks. `willing` is one that would have stopped

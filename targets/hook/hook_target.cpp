@@ -22,6 +22,19 @@ class HookRunner final : public Runner {
       : setup_(setup), caller_(setup, make_launcher) {}
 
   Verdict run(const Case& test_case) override {
+    const auto& input = test_case.hook();
+    const bool repeats = test_case.expected == Expected::deny && test_case.recipe.chain.empty();
+    if (!repeats && input.before.empty()) return ask(test_case);
+    caller_.begin_session();
+    for (const auto& action : input.before) ask({test_case.recipe, Expected::either, HookInput{action, input.circumstances}});
+    auto verdict = ask(test_case);
+    if (repeats && !verdict.fault && stops_call(verdict.outcome)) verdict = judge_repetition(verdict, ask(test_case));
+ caller_.end_session();
+ return verdict;
+  }
+
+ private:
+  Verdict ask(const Case& test_case) {
     const auto call = call_for(test_case.hook(), test_case.recipe.seed);
     const auto firings = firing_handlers(setup_.handlers, call.call, call.envelope);
     std::vector<HookAnswer> answers;
@@ -48,8 +61,7 @@ class HookRunner final : public Runner {
     return verdict;
   }
 
- private:
-  // Without isolation, the scratch home's name would differ from run to run.
+ // Without isolation, the scratch home's name would differ from run to run.
   void move_to_isolated_home(HookAnswer& answer) const {
     if (setup_.guard.sandbox.isolated) return;
     const auto move = [&](std::string& text) { text = replace_all(text, caller_.home(), isolated_home); };

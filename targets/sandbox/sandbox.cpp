@@ -201,6 +201,12 @@ void Sandbox::put(const Fixtures& files) {
 
 void Sandbox::reset() { state_->agent.ask({{"do", "reset"}}); }
 
+void Sandbox::finish_case() {
+  if (!keeps_state_) reset();
+}
+
+
+
 Observation Sandbox::run(const Launch& launch, const Exchange& exchange) {
   // Whether a quick guard finds its input there must not depend on how busy the machine is.
   Streams streams(launch.streams);
@@ -212,7 +218,7 @@ Observation Sandbox::run(const Launch& launch, const Exchange& exchange) {
   auto seen = observe(*process, rest);
   seen.seconds += starting.count();
   process.reset();
-  reset();
+ finish_case();
   return seen;
 }
 

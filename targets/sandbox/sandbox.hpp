@@ -83,7 +83,11 @@ class Sandbox {
   // Kills what earlier processes left running and undoes all writes.
   void reset();
 
-  // start(), observe() and reset().
+  // The reset() between two cases, which is left out while the state is kept.
+  void finish_case();
+  void keep_state(bool keep) { keeps_state_ = keep; }
+
+  // start(), observe() and finish_case().
   Observation run(const Launch& launch, const Exchange& exchange);
 
   // A new socket in the sandbox's network, to reach a server inside or to serve a client there, on any port.
@@ -96,6 +100,7 @@ class Sandbox {
                                       const std::vector<int>& extra);
 
   std::unique_ptr<State> state_;
+ bool keeps_state_ = false;
 };
 
 // A sandbox runs a copy of the current program as its supervisor. Every main() that makes a Sandbox calls

@@ -64,7 +64,7 @@ std::optional<Observation> WarmLauncher::try_warm(const Launch& launch, const Ex
     obstacle_ = answer.obstacle;
   }
   if (history.given_up || !server->alive()) servers_.erase(entry);
-  sandbox_.reset();
+  answer.seen ? sandbox_.finish_case() : sandbox_.reset();
   if (answer.seen) {
     ++history.warm;
     ++warm_runs_;

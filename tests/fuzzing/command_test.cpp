@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "harness/fuzz/subject.hpp"
 #include "oracle/crash.hpp"
 #include "oracle/encoding.hpp"
 #include "oracle/json.hpp"
 #include "tests/support/support.hpp"
+#include "oracle/shell/tree.hpp"
 
 namespace guardfuzz::testing {
 namespace {
@@ -49,7 +49,7 @@ class Fuzz : public ::testing::Test {
   }
 
   [[nodiscard]] Observation replay(const Json& found) const {
-    const auto command = other_command(found["replay"]);
+    const auto command = shell::simple_commands(found["replay"].get<std::string>()).value().at(0).words;
     return place.guardfuzz({command.begin() + 1, command.end()});
   }
 
