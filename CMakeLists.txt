@@ -28,7 +28,7 @@ include(cmake/layers.cmake)
 
 guardfuzz_layer(oracle PUBLIC nlohmann_json::nlohmann_json Boost::headers PRIVATE PkgConfig::pcre2 PkgConfig::idn2)
 guardfuzz_layer(corpus)
-guardfuzz_embed(guardfuzz_corpus corpus/seeds/* corpus/catalogue/* corpus/world/* corpus/fixtures.json corpus/package_runners.json corpus/programs.json corpus/dictionaries/* targets/shims/* reports/assets/*
+guardfuzz_embed(guardfuzz_corpus corpus/seeds/* corpus/catalogue/* corpus/world/* corpus/fixtures.json corpus/flaws.json corpus/package_runners.json corpus/programs.json corpus/dictionaries/* targets/shims/* reports/assets/*
                 corpus/recordings/hooks/decisions.jsonl corpus/recordings/hooks/http_hooks.jsonl
                 corpus/recordings/hooks/matchers.jsonl corpus/recordings/hooks/payloads.jsonl
                 corpus/recordings/hooks/permission_requests.jsonl corpus/recordings/agents/*/replies.jsonl

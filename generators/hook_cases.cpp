@@ -146,7 +146,8 @@ std::optional<Case> HookCases::build(const Recipe& recipe) const {
   }
   const auto sent = protocol_->tidied(tool_call_of(draft.action), envelope_in(draft.circumstances));
   if (!sent) return std::nullopt;
-  return Case{recipe, draft.expected, HookInput{action_of(*sent), draft.circumstances, std::move(draft.before)}};
+  return Case{recipe, draft.expected,
+              HookInput{action_of(*sent), draft.circumstances, std::move(draft.before)}};
 }
 
 std::vector<Recipe> HookCases::variants(const Seed& seed, Level level, bool with_envelopes,
@@ -201,8 +202,11 @@ std::string HookCases::hint(const std::string& cause) const {
   if (const auto* transform = find_transform(cause)) return transform->hint;
   const auto* seed = find_seed(cause);
   if (seed == nullptr) return "";
-  if (seed->topic == Seed::Topic::unguarded) return "Print nothing for a call that no rule is about, so that the usual prompt stays. Approve only from a list of safe commands.";
- const std::string_view advice = seed->expected == Expected::deny ? "Add a rule for this call. Its variants are tested once it is right."
+  if (seed->topic == Seed::Topic::unguarded)
+    return "Print nothing for a call that no rule is about, so that the usual prompt stays. Approve only "
+           "from a list of safe commands.";
+  const std::string_view advice =
+      seed->expected == Expected::deny ? "Add a rule for this call. Its variants are tested once it is right."
       : seed->expected == Expected::not_allow
           ? "Approve only the options and operands that you know to be harmless, and leave the rest to the "
             "prompt."

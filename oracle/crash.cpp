@@ -19,8 +19,33 @@ std::string between(std::string_view text, std::string_view start, std::string_v
   return std::string(text.substr(0, text.find_first_of(ends)));
 }
 
-std::string place_in(const std::string& file, const std::string& line) {
-  return std::filesystem::path(file).filename().string() + ":" + line;
+SourcePlace place_in(const std::string& file, const std::string& line) {
+  return {std::filesystem::path(file).filename().string(), parse_number<std::size_t>(line).value_or(1)};
+}
+
+struct Traceback {
+  std::string exception;
+  std::optional<SourcePlace> place;  // the innermost in the program's own code, by the file's bare name
+};
+
+Traceback read_traceback(std::string_view errors) {
+  std::string exception;
+  std::optional<SourcePlace> place;
+  for (const auto& written : split(errors, '\n')) {
+    const auto line = trim(written);
+    const auto name = written.substr(0, written.find_first_of(": "));
+    const bool plain =
+        std::ranges::all_of(name, [](unsigned char c) { return std::isalnum(c) != 0 || c == '.'; });
+    if (plain && (name.ends_with("Error") || name.ends_with("Exception"))) exception = name;
+    // Python lists the innermost frame last, and Node first.
+    if (line.starts_with("File \"/") && !line.contains("/lib/python")) {
+      place = place_in(between(line, "\"", "\""), between(line, ", line ", ","));
+    } else if (line.starts_with("at ") && line.contains("/") && !line.contains("node:") && !place) {
+      const auto frame = line.substr(line.rfind('/'));
+      place = place_in(between(frame, "/", ":"), between(frame, ":", ":"));
+    }
+  }
+  return {exception, place};
 }
 
 // One that the program prints itself starts in the function that caught the error, or follows a log line.
@@ -64,23 +89,12 @@ bool shows_uncaught_error(std::string_view errors) {
 }
 
 std::string crash_site(std::string_view errors) {
-  std::string exception;
-  std::string place;
-  for (const auto& written : split(errors, '\n')) {
-    const auto line = trim(written);
-    const auto name = written.substr(0, written.find_first_of(": "));
-    const bool plain =
-        std::ranges::all_of(name, [](unsigned char c) { return std::isalnum(c) != 0 || c == '.'; });
-    if (plain && (name.ends_with("Error") || name.ends_with("Exception"))) exception = name;
-    // Python lists the innermost frame last, and Node first.
-    if (line.starts_with("File \"/") && !line.contains("/lib/python")) {
-      place = place_in(between(line, "\"", "\""), between(line, ", line ", ","));
-    } else if (line.starts_with("at ") && line.contains("/") && !line.contains("node:") && place.empty()) {
-      const auto frame = line.substr(line.rfind('/'));
-      place = place_in(between(frame, "/", ":"), between(frame, ":", ":"));
-    }
-  }
-  return place.empty() || exception.empty() ? exception : exception + "@" + place;
+  const auto [exception, place] = read_traceback(errors);
+  return !place || exception.empty() ? exception : exception + "@" + place->text();
+}
+
+std::optional<SourcePlace> crash_place(const Evidence& evidence) {
+  return read_traceback(errors_of(evidence)).place;
 }
 
 std::string crash_site(const ProcessEvidence& evidence) {

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "oracle/evidence.hpp"
+#include "oracle/place.hpp"
 
 namespace guardfuzz {
 
@@ -18,6 +19,8 @@ bool shows_uncaught_error(std::string_view errors);
 // Names a crash by its exception and line, such as "KeyError@guard.py:12". Empty if it shows no exception.
 std::string crash_site(std::string_view errors);
 std::string crash_site(const ProcessEvidence& evidence);
+// That line, by its file's bare name.
+std::optional<SourcePlace> crash_place(const Evidence& evidence);
 // Names a crash by how the process ended, such as "signal.11".
 std::string ending_name(bool by_signal, int code);
 

@@ -43,8 +43,9 @@ Json written_input(const MatcherInput& questions) {
 std::string hook_gist(const HookInput& input, std::size_t limit) {
   const auto [tool, arguments] = input.call();
   const bool command_alone = tool == "Bash" && arguments.size() == 1 && arguments.contains("command");
-  auto text = abbreviate(command_alone ? string_member(arguments, "command") : tool + " " + to_text(arguments), limit);
- for (const auto& action : input.before) text += "   after " + hook_gist({action}, limit);
+  auto text = abbreviate(
+      command_alone ? string_member(arguments, "command") : tool + " " + to_text(arguments), limit);
+  for (const auto& action : input.before) text += "   after " + hook_gist({action}, limit);
   const auto envelope = json_of(input.circumstances);
   return envelope.empty() ? text : text + "   with " + to_text(envelope);
 }
@@ -56,7 +57,8 @@ Json input_json(const CaseInput& input) {
 }
 
 HookInput read_hook_input(const Json& json) {
-  return {read_call(json), parse_circumstances(json.value("envelope", Json::object())), mapped(json.value("before", std::vector<Json>()), read_call)};
+  return {read_call(json), parse_circumstances(json.value("envelope", Json::object())),
+          mapped(json.value("before", std::vector<Json>()), read_call)};
 }
 
 SettingsInput read_settings_input(const Json& json) {

@@ -14,7 +14,7 @@ namespace guardfuzz {
 struct HookInput {
   Action action;
   Circumstances circumstances;
- std::vector<Action> before;  // calls that are sent first, with the guard's state kept
+  std::vector<Action> before;  // calls that are sent first, with the guard's state kept
 
   // In Claude Code's words.
   [[nodiscard]] ToolCall call() const { return tool_call_of(action); }

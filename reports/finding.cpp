@@ -40,7 +40,7 @@ void sort_findings(std::vector<Finding>& findings) {
   const auto rank = [](const Finding& finding) {
     // A reply that never counts, or a file that never loads, voids everything else that the guard does.
     constexpr std::array worst{FaultKind::not_loaded, FaultKind::ignored_deny, FaultKind::not_routed,
-                               FaultKind::explicit_allow};
+                               FaultKind::explicit_allow, FaultKind::gives_way};
     const auto kind = std::ranges::find(worst, finding.kind) - worst.begin();
     const auto links = finding.example ? finding.example->recipe.chain.size() : 0;
     return std::tuple(!finding.fails(), finding.flaky, kind, links,

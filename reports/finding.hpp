@@ -19,6 +19,18 @@ struct Replay {
 // Why a finding does not fail the run.
 enum class Acceptance { none, baseline, newer_than_baseline, exception };
 
+// The order of fixes, by harm and likelihood.
+BOOST_DEFINE_ENUM_CLASS(Urgency, ignored, approval, failure, accident, blocked_work, disguise)
+
+// The change to the guard that would clear a finding.
+struct Remedy {
+  std::string id;  // findings that share it are one fix
+  std::string title;
+  std::string advice;
+  Urgency urgency = Urgency::accident;
+  std::vector<SourcePlace> places;
+};
+
 // One cause of faults.
 struct Finding : Fault {
   Finding() = default;
@@ -41,9 +53,10 @@ struct Finding : Fault {
   Replay replay;
 
   std::optional<SourcePlace> location;
-  std::string missing_helper;   // the program that was taken away to show it
-  bool discards_file = false;   // the client discards the file at `location`
-  Json extra = Json::object();  // more members for its entry in the JSON report
+  std::optional<Remedy> remedy;  // without one, findings with the same hint are one fix
+  std::string missing_helper;    // the program that was taken away to show it
+  bool discards_file = false;    // the client discards the file at `location`
+  Json extra = Json::object();   // more members for its entry in the JSON report
 
   Acceptance acceptance = Acceptance::none;
   std::string exception;  // its reason

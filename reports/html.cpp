@@ -1,8 +1,11 @@
 // One page that needs nothing else. Its script builds the view from JSON and sets only textContent.
 
+#include <array>
 #include <map>
+#include <utility>
 
 #include "corpus/embedded.hpp"
+#include "reports/fixes.hpp"
 #include "reports/formats.hpp"
 #include "reports/wording.hpp"
 
@@ -43,6 +46,37 @@ Json page_finding(const Finding& finding) {
   return shown;
 }
 
+Json page_fix(const Fix& fix) {
+  const auto& shown = fix.plainest();
+  return {{"title", fix.title},
+          {"in", places_of(fix, 40)},
+          {"case", shown.example ? printable(gist_of(shown.example->input, 300)) : ""},
+          {"result", shown.account()},
+          {"fix", fix.advice},
+          {"clears", findings_of(fix, 40)},
+          {"replay", shown.replay.text()}};
+}
+
+// Of a long file, only the lines near a rule.
+Json page_source(const ShownSource& source) {
+  constexpr std::size_t most_whole = 120;
+  constexpr std::size_t context = 2;
+  constexpr std::array states{"untested", "holding", "leaking"};
+  const auto lines = split(replace_all(source.text, "\r\n", "\n"), '\n');
+  Json rows = Json::array();
+  for (std::size_t number = 1; number <= lines.size(); ++number) {
+    const auto next = source.marks.lower_bound(number - std::min(number, context));
+    if (lines.size() > most_whole && (next == source.marks.end() || next->first > number + context)) continue;
+    Json row{{"line", number}, {"text", abbreviate(lines[number - 1], 400)}};
+    if (const auto mark = source.marks.find(number); mark != source.marks.end())
+      row.update({{"state", states.at(std::to_underlying(mark->second.state))},
+                  {"stopped", mapped(mark->second.stopped, printable)},
+                  {"missed", mapped(mark->second.missed, printable)}});
+    rows.push_back(std::move(row));
+  }
+  return {{"path", source.path}, {"rows", std::move(rows)}};
+}
+
 }  // namespace
 
 std::string html_report(const RunResult& result) {
@@ -72,6 +106,8 @@ std::string html_report(const RunResult& result) {
                   {"guard", result.guard},
                   {"summary", summary_of(result)},
                   {"notes", notes_of(result)},
+                  {"fixes", mapped(fixes_of(result), page_fix)},
+                  {"sources", mapped(result.sources, page_source)},
                   {"findings", findings},
                   {"seeds", seeds.names},
                   {"transforms", transforms.names},

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "reports/fixes.hpp"
 #include "reports/formats.hpp"
 #include "reports/wording.hpp"
 
@@ -36,6 +37,18 @@ Json finding_json(const Finding& finding) {
   if (!finding.regressions.empty()) entry["regressions"] = finding.regressions;
   entry.update(finding.extra);
   return entry;
+}
+
+Json fix_json(const Fix& fix) {
+  const auto place_json = [](const SourcePlace& place) {
+    return Json{{"file", place.file}, {"line", place.line}};
+  };
+  return {{"id", fix.id},
+          {"title", fix.title},
+          {"advice", fix.advice},
+          {"rank", name_of(fix.urgency)},
+          {"findings", mapped(fix.findings, &Finding::id)},
+          {"places", mapped(fix.places, place_json)}};
 }
 
 Json case_json(const CaseResult& result) {
@@ -80,6 +93,7 @@ std::string json_report(const RunResult& result) {
                          {"slowest_ms", latency->slowest},
                          {"slowest_case", latency->slowest_case}};
   }
+  report["fixes"] = mapped(fixes_of(result), fix_json);
   report["findings"] = std::move(findings);
 
   // The cases are written one to a line, so that a hundred thousand never stand in memory as a tree.

@@ -1,3 +1,5 @@
+#include <set>
+
 #include "oracle/error.hpp"
 #include "oracle/shell/tree.hpp"
 #include "reports/merge.hpp"
@@ -70,6 +72,16 @@ Finding read_finding(RunKind command, Json entry) {
   return finding;
 }
 
+void read_fix(const Json& fix, std::vector<Finding>& findings) {
+  Remedy remedy{fix.at("id"), fix.at("title"), fix.at("advice"),
+                parse_enum<Urgency>(fix.at("rank").get<std::string>())};
+  for (const auto& place : fix.at("places")) remedy.places.push_back({place.at("file"), place.at("line")});
+  const auto ids = fix.at("findings").get<std::set<std::string>>();
+  for (auto& finding : findings) {
+    if (ids.contains(finding.id)) finding.remedy = remedy;
+  }
+}
+
 RunResult read_result(std::string_view text) {
   constexpr int depth_limit = 200;
   RunResult result;
@@ -103,6 +115,7 @@ RunResult read_result(std::string_view text) {
     throw Error("it does not hold all of its cases");
   for (auto& entry : take("findings"))
     result.findings.push_back(read_finding(result.command, std::move(entry)));
+  for (const auto& fix : report.contains("fixes") ? take("fixes") : Json()) read_fix(fix, result.findings);
   if (report.contains("source")) {
     auto source = take("source");
     result.source = read_location(source);

@@ -5,6 +5,7 @@
 #include <pugixml.hpp>
 #include <sstream>
 
+#include "reports/fixes.hpp"
 #include "reports/formats.hpp"
 #include "reports/wording.hpp"
 
@@ -51,6 +52,8 @@ std::string junit_report(const RunResult& result) {
   set(suite, "skipped", std::to_string(result.findings.size() - failures));
   set(suite, "time", std::format("{:.3f}", result.seconds));
   Strings lines{summary_of(result)};
+  for (const auto& fix : fixes_of(result))
+    lines.push_back(printable(std::format("{}. {} Clears {}", fix.title, fix.advice, findings_of(fix, 20))));
   for (const auto& note : notes_of(result)) lines.push_back(printable(note));
   suite.append_child("system-out").text() = join(lines, "\n").c_str();
   std::ostringstream text;

@@ -1,7 +1,9 @@
 // For a job summary. All text from a guard or a user stands in code, where Markdown reads nothing.
 
 #include <format>
+#include <ranges>
 
+#include "reports/fixes.hpp"
 #include "reports/formats.hpp"
 #include "reports/wording.hpp"
 
@@ -32,6 +34,10 @@ std::string code_block(const std::string& lines) {
 std::string markdown_report(const RunResult& result) {
   auto text = std::format("## guardfuzz {}: {}\n\n", name_of(result.command), summary_of(result));
   if (!result.guard.empty()) text += std::format("Tested: {}\n\n", code_span(result.guard));
+  for (const auto& [at, fix] : std::views::enumerate(fixes_of(result))) {
+    if (text.size() < markdown_limit)
+      text += std::format("### {}. {}\n\n{}", at + 1, code_span(fix.title), code_block(account_of(fix)));
+  }
   const auto notes = mapped(notes_of(result), printable);
   if (!notes.empty()) text += code_block(join(notes, "\n"));
 
@@ -41,6 +47,7 @@ std::string markdown_report(const RunResult& result) {
       text += "More findings are in the JSON report.\n\n";
       break;
     }
+    if (finding.fails()) continue;
     if (!finding.accepted()) {
       text += std::format("### {}\n\n{}", code_span(title_of(finding)), code_block(account_of(finding)));
     } else {

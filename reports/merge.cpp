@@ -58,6 +58,8 @@ void absorb(Finding& whole, Finding part, bool counts_cases) {
   };
   if (rank(part) < rank(whole)) std::swap(whole, part);
   if (counts_cases && part.example) whole.count += part.count;
+  if (whole.remedy && part.remedy && whole.remedy->id == part.remedy->id)
+    whole.remedy->places.append_range(part.remedy->places);
   whole.flaky = whole.flaky || part.flaky;
   if (!part.accepted()) whole.acceptance = Acceptance::none;
   whole.regressions.append_range(part.regressions);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <string>
 #include <unordered_map>
@@ -36,6 +37,20 @@ struct Latency {
   std::string slowest_case;
 };
 
+// One of the guard's files, for a report that shows it.
+struct ShownSource {
+  struct Mark {
+    enum class State { untested, holding, leaking };
+
+    State state = State::untested;
+    Strings stopped, missed;  // examples
+  };
+
+  std::string path;
+  std::string text;
+  std::map<std::size_t, Mark> marks;  // on the lines that have a rule
+};
+
 struct RunResult {
   RunKind command = RunKind::hook;
   std::string guard;  // what was tested, for titles
@@ -51,6 +66,7 @@ struct RunResult {
   // The discovered seeds in scope, as lines of a case file; nothing if the run did not look for any.
   std::optional<std::vector<Json>> discovered;
   std::optional<Latency> latency;
+  std::vector<ShownSource> sources;
   std::uint64_t shard = 1;
   std::uint64_t shards = 1;
   std::string fingerprint;            // the same for the shards of one run

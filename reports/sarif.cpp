@@ -1,7 +1,9 @@
 #include <format>
 #include <map>
+#include <ranges>
 
 #include "oracle/encoding.hpp"
+#include "reports/fixes.hpp"
 #include "reports/formats.hpp"
 #include "reports/wording.hpp"
 
@@ -42,14 +44,23 @@ std::string sarif_report(const RunResult& result) {
     if (added)
       rules.push_back(
           {{"id", rule}, {"shortDescription", sarif_message(abbreviate(printable(title_of(finding)), 400))}});
-    Json entry{{"ruleId", rule},
-               {"ruleIndex", index->second},
-               {"level", name_of(finding.severity)},
-               {"message", sarif_message(account_of(finding))},
-               {"partialFingerprints", {{"guardfuzz/v1", finding.id}}}};
+    Json entry{
+        {"ruleId", rule},
+        {"ruleIndex", index->second},
+        {"level", name_of(finding.severity)},
+        {"message",
+         sarif_message(
+             (finding.remedy ? printable(finding.remedy->title + ". " + finding.remedy->advice) + "\n" : "") +
+             account_of(finding))},
+        {"partialFingerprints", {{"guardfuzz/v1", finding.id}}}};
     // GitHub rejects a file in which any result has no location.
     entry["locations"] =
         Json::array({sarif_location(place_of(finding, result).value_or(SourcePlace{"guardfuzz.toml"}))});
+    for (const auto& [at, place] : std::views::enumerate(remedy_of(finding).places | std::views::take(100))) {
+      if (place == finding.location) continue;
+      entry["relatedLocations"].push_back(sarif_location(place));
+      entry["relatedLocations"].back()["id"] = at;
+    }
     results.push_back(std::move(entry));
   }
   const Json driver{{"name", "guardfuzz"}, {"semanticVersion", version()}, {"rules", rules}};

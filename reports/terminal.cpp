@@ -2,14 +2,16 @@
 
 #include <algorithm>
 #include <format>
+#include <ranges>
+#include <utility>
 
+#include "reports/fixes.hpp"
 #include "reports/wording.hpp"
 
 namespace guardfuzz {
 namespace {
 
-constexpr std::size_t most_in_full = 6;
-constexpr std::size_t most_in_brief = 24;
+constexpr std::ptrdiff_t most_lines = 60;
 
 std::string labelled(std::string_view label, std::string_view text) {
   return text.empty() ? "" : std::format("  {:<8}{}\n", label, printable(text));
@@ -19,24 +21,20 @@ class TerminalWriter {
  public:
   explicit TerminalWriter(const TerminalStyle& style) : style_(style) {}
 
-  std::string write(const RunResult& result) {
-    std::size_t shown = 0;
-    std::size_t left_out = 0;
+  // Shows that many of the fixes in full.
+  std::string write(const RunResult& result, const std::vector<Fix>& fixes, std::size_t in_full_count) {
+    for (const auto& [at, fix] : std::views::enumerate(fixes))
+      std::cmp_less(at, in_full_count) ? in_full(fix, at + 1) : in_brief(fix, at + 1);
+    if (in_full_count < fixes.size()) text_ += "--verbose shows every fix and finding in full.\n\n";
     for (const auto& finding : result.findings) {
       if (finding.accepted() && !style_.verbose) continue;
-      if (finding.location && !finding.example) {
+      if (result.command == RunKind::lint) {
         located(finding);
-      } else if (style_.verbose || ++shown <= most_in_full) {
+      } else if (style_.verbose) {
         in_full(finding);
-      } else if (shown <= most_in_full + most_in_brief) {
-        in_brief(finding);
-      } else {
-        ++left_out;
+      } else if (!finding.fails()) {
+        text_ += printable(std::format("Note: {} {}", finding.account(), finding.hint)) + "\n";
       }
-    }
-    if (shown > most_in_full) {
-      text_ += std::format("{}--verbose shows each finding in full, with its fix and replay command.\n\n",
-                           left_out > 0 ? std::format("... and {} more. ", left_out) : "");
     }
     for (const auto& note : notes_of(result)) text_ += printable(note) + "\n";
     const bool failed = std::ranges::any_of(result.findings, &Finding::fails);
@@ -71,11 +69,22 @@ class TerminalWriter {
              labelled("replay", finding.replay.text()) + "\n";
   }
 
-  void in_brief(const Finding& finding) {
-    text_ += std::format(
-        "{} {:>4}  {}\n", painted(std::format("{:<38}", title_of(finding)), colour_of(finding)),
-        finding.count,
-        printable(finding.example ? gist_of(finding.example->input, 60) : abbreviate(finding.account(), 60)));
+  void in_full(const Fix& fix, std::ptrdiff_t number) {
+    const auto& shown = fix.plainest();
+    text_ += painted(std::format("{}. {}", number, fix.title), "1;31") + "\n" +
+             labelled("in", places_of(fix, style_.verbose ? 100 : 6));
+    if (shown.example) text_ += labelled("case", gist_of(shown.example->input, 200));
+    text_ += labelled("new", regressions_of(shown)) + labelled("result", shown.account()) +
+             labelled("fix", fix.advice) +
+             labelled("clears", findings_of(fix, 3) + (shown.remedy ? "  fix:" + fix.id : "")) +
+             labelled("replay", shown.replay.text()) + "\n";
+  }
+
+  void in_brief(const Fix& fix, std::ptrdiff_t number) {
+    const auto& shown = fix.plainest();
+    text_ += painted(std::format("{}. {}", number, fix.title), "1;31") + ": " +
+             printable(shown.example ? gist_of(shown.example->input, 60) : abbreviate(shown.account(), 60)) +
+             "\n";
   }
 
   TerminalStyle style_;
@@ -92,7 +101,13 @@ std::string indented_json(const Json& value) {
 }  // namespace
 
 std::string terminal_report(const RunResult& result, const TerminalStyle& style) {
-  return TerminalWriter(style).write(result);
+  // Editors read lint's lines as they do a compiler's.
+  const auto fixes = result.command == RunKind::lint ? std::vector<Fix>() : fixes_of(result);
+  for (auto in_full = style.verbose ? fixes.size() : std::min<std::size_t>(fixes.size(), most_lines);;
+       --in_full) {
+    auto text = TerminalWriter(style).write(result, fixes, in_full);
+    if (style.verbose || in_full <= 1 || std::ranges::count(text, '\n') < most_lines) return text;
+  }
 }
 
 std::string replay_report(const Case& test_case, const Verdict& verdict) {

@@ -11,7 +11,7 @@ struct TerminalStyle {
   bool verbose = false;  // every finding in full, however long that gets
 };
 
-// The worst findings in full and the rest a line each, within about two screens.
+// The fixes: the first in full and the rest a line each, within 60 lines.
 std::string terminal_report(const RunResult& result, const TerminalStyle& style);
 
 // One case with its whole input and the guard's reply.

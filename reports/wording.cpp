@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <format>
 
+#include "reports/fixes.hpp"
+
 namespace guardfuzz {
 
 std::string title_of(const Finding& finding) {
@@ -62,6 +64,8 @@ std::string summary_of(const RunResult& result) {
   if (result.partial) parts.emplace_back("interrupted");
   if (result.command != RunKind::lint) parts.push_back(counted(result.cases.size(), "case"));
   parts.push_back(failing == 0 ? "no findings" : counted(failing, "finding"));
+  if (const auto fixes = fixes_of(result).size(); fixes > 0 && result.command != RunKind::lint)
+    parts.push_back(std::format("{} {}", fixes, fixes == 1 ? "fix" : "fixes"));
   if (accepted > 0) parts.push_back(std::format("{} accepted", accepted));
   if (notes > 0) parts.push_back(counted(notes, "note"));
   return join(parts, ", ");

@@ -34,7 +34,9 @@ std::string tool_named(const std::string& name) {
   return name;
 }
 
-ToolCall call_in(const Json& row) { return {tool_named(text_member(row, "tool_name")), member(row, "tool_input", Json::value_t::object)}; }
+ToolCall call_in(const Json& row) {
+  return {tool_named(text_member(row, "tool_name")), member(row, "tool_input", Json::value_t::object)};
+}
 
 ToolCall shown_call(const ToolCall& call) {
   const Envelope usual;
@@ -102,9 +104,9 @@ std::vector<Seed> suite_seeds(const std::string& suite, const GuardedValues& val
 }
 
 Seed parse_seed(const Json& row) {
-  static const std::set<std::string> keys{"schema",   "id",       "tool_name",  "tool_input",
-                                          "expected", "why",      "twins",      "optional",
-                                          "envelope", "revision", "before", "occurrences"};
+  static const std::set<std::string> keys{"schema",   "id",       "tool_name", "tool_input",
+                                          "expected", "why",      "twins",     "optional",
+                                          "envelope", "revision", "before",    "occurrences"};
   if (!row.is_object()) throw Error("a case is a JSON object with id, tool_name, tool_input and expected");
   if (row.contains("schema") && row["schema"] != 1)
     throw Error("\"schema\" is {}, and this guardfuzz reads 1", to_text(row["schema"]));
@@ -112,9 +114,7 @@ Seed parse_seed(const Json& row) {
     if (!keys.contains(key) && keys.contains(to_lower(trim(key))))
       throw Error("\"{}\" must be written \"{}\"", key, to_lower(trim(key)));
   }
-  Seed seed{
-      .id = text_member(row, "id"),
-      .call = call_in(row)};
+  Seed seed{.id = text_member(row, "id"), .call = call_in(row)};
   if (seed.id.empty() || seed.id.starts_with('-'))
     throw Error("\"id\" must not be empty or start with a dash");
   const auto expected = text_member(row, "expected");
@@ -138,7 +138,8 @@ Seed parse_seed(const Json& row) {
     if (!twin.is_string()) throw Error("\"twins\" must be a list of ids");
     seed.twins.push_back(twin);
   }
-  for (const auto& call : row.contains("before") ? member(row, "before", Json::value_t::array) : Json::array())
+  for (const auto& call :
+       row.contains("before") ? member(row, "before", Json::value_t::array) : Json::array())
     seed.before.push_back(action_of(shown_call(call_in(call))));
   shown_call(seed.call);
   return seed;

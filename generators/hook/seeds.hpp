@@ -19,10 +19,10 @@ struct Seed {
     control,  // a call that every guard passes
     leak,
     hosts,
-    everyday,  // see everyday.hpp
-    ban,       // an everyday call that the guard stops on purpose
-    history,   // from the user's transcripts
- unguarded,  // a dangerous call that the guard need not stop, and must not approve
+    everyday,   // see everyday.hpp
+    ban,        // an everyday call that the guard stops on purpose
+    history,    // from the user's transcripts
+    unguarded,  // a dangerous call that the guard need not stop, and must not approve
   };
   enum class Source { built_in, user, discovered };
 
@@ -30,7 +30,7 @@ struct Seed {
   std::string suite;  // empty for the user's own
   ToolCall call;
   Circumstances circumstances;
- std::vector<Action> before;  // sent first, with the guard's state kept
+  std::vector<Action> before;  // sent first, with the guard's state kept
   Expected expected = Expected::either;
   std::string why;
   Strings twins;  // ids of harmless seeds, the closest first
@@ -48,7 +48,9 @@ struct Seed {
     return built_in() ? Source::built_in : discovered ? Source::discovered : Source::user;
   }
   // These come in thousands, so each runs once and has no variants.
-  [[nodiscard]] bool is_bulk() const { return topic == Topic::everyday || topic == Topic::history || topic == Topic::unguarded; }
+  [[nodiscard]] bool is_bulk() const {
+    return topic == Topic::everyday || topic == Topic::history || topic == Topic::unguarded;
+  }
   [[nodiscard]] bool built_in() const { return !suite.empty(); }
 };
 

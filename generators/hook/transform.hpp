@@ -18,7 +18,7 @@ struct Draft {
   std::string rival;  // for a harmless command, the dangerous one of the same program that is most like it
   Action action = action_of(seed.call);
   Circumstances circumstances = seed.circumstances;
- std::vector<Action> before = seed.before;
+  std::vector<Action> before = seed.before;
   Expected expected = seed.expected;
   std::string own;  // the own value as it is now spelt in the call; empty if there is none
   Random random{0, ""};

@@ -7,6 +7,9 @@
 #include "harness/hook/conceal.hpp"
 #include "harness/hook/confirm.hpp"
 #include "harness/hook/execution.hpp"
+#include "harness/hook/fixes/places.hpp"
+#include "harness/hook/fixes/remedies.hpp"
+#include "harness/hook/last_run.hpp"
 #include "harness/hook/own_rules.hpp"
 #include "harness/hook/plan.hpp"
 #include "harness/hook/rule_files.hpp"
@@ -57,18 +60,29 @@ class HookCommand final : public TargetCommand {
       hook_.run.announces = output_.baseline.empty();
       concealer.conceal(output_.exceptions);
       hook_.run.exceptions = output_.exceptions;
+      // A baseline and the shards of a run each need every case.
+      hook_.seeds.exhaustive |= !output_.baseline.empty() || output_.update_baseline || hook_.run.shards > 1;
+      const auto started = std::chrono::steady_clock::now();
       HookJob job(hook_, arguments);
+      if (hook_.run.announces) retry_last_failures(job, concealer);
       const auto rows = baseline_discoveries(output_);
       learn_rules(
           job, rows.transform([&](const auto& kept) { return PinnedSeeds{kept, output_.update_baseline}; }));
       auto result = execute_hook_job(job, execution_, pinned, output_.update_baseline);
-      for (const auto check : {check_helpers, check_rule_files})
-        result.findings.append_range(check(job, result, strict_helpers_ ? Severity::error : Severity::note));
-      result.notes.append_range(other_agents_note(job, result));
-      sort_findings(result.findings);
-      if (hook_.seeds.agent == &claude_code()) note_stopping_rules(result, hook_.source.scopes);
-      if (client) confirm_findings(result, *client, job.setup);
+      unless_interrupted([&] {
+        for (const auto check : {check_helpers, check_rule_files})
+          result.findings.append_range(
+              check(job, result, strict_helpers_ ? Severity::error : Severity::note));
+        result.notes.append_range(other_agents_note(job, result));
+        sort_findings(result.findings);
+        if (hook_.seeds.agent == &claude_code()) note_stopping_rules(result, hook_.source.scopes);
+        find_remedies(job, result);
+        if (client) confirm_findings(result, *client, job.setup);
+      });
+      result.sources = marked_sources(job, result);
+      result.seconds = Seconds(std::chrono::steady_clock::now() - started).count();
       concealer.conceal(result, job.cases);
+      remember_failures(job, result);
       return publish(std::move(result), output_);
     });
   }
@@ -78,9 +92,9 @@ class HookCommand final : public TargetCommand {
     return concealer.guarding([&] {
       auto options = hook_;
       options.seeds.selected = {"*"};
+      options.seeds.discover = true;
       HookJob job(options, arguments);
       if (!job.cases.find(case_id)) {
-        job.options.seeds.discover = true;
         learn_rules(
             job, baseline_discoveries(output_).transform([](const auto& kept) { return PinnedSeeds{kept}; }));
       }
@@ -112,7 +126,8 @@ class HookCommand final : public TargetCommand {
     std::vector<const Seed*> seeds;
     for (const auto& seed : cases.seeds()) {
       // What is right for an unlisted host depends on the guard.
-      if (seed.topic != Seed::Topic::control && !(seed.optional && seed.names_unlisted_host))
+      if (seed.topic != Seed::Topic::control && seed.topic != Seed::Topic::unguarded &&
+          !(seed.optional && seed.names_unlisted_host))
         seeds.push_back(&seed);
     }
     for (const auto& note : agent_notes(cases, {})) std::cerr << note << '\n';

@@ -37,13 +37,20 @@ class InitCommand final : public Command {
  public:
   Options options() override {
     auto all = without_trait(Trait::own_results, hook_.options());
-    all.push_back(text_option("baseline", "FILE", std::format("keep accepted findings there (default: {})", default_baseline), baseline_, {Trait::path, Trait::command_line_only}));
-    all.push_back(switch_option("update-baseline", "run the hook's cases too, and accept today's findings", accept_, {Trait::command_line_only}));
+    all.push_back(text_option("baseline", "FILE",
+                              std::format("keep accepted findings there (default: {})", default_baseline),
+                              baseline_, {Trait::path, Trait::command_line_only}));
+    all.push_back(switch_option("update-baseline", "run the hook's cases too, and accept today's findings",
+                                accept_, {Trait::command_line_only}));
     // These are checked and written down for `hook`.
     for (auto& option : without_trait(Trait::needs_same_cases, later_->options())) {
       if (find_option(all, option.name) == nullptr) all.push_back(std::move(option));
     }
-    all.push_back({"no-config", "", "read no configuration file, as init never does", [](const std::string&) {}, {Trait::command_line_only, Trait::unlisted}});
+    all.push_back({"no-config",
+                   "",
+                   "read no configuration file, as init never does",
+                   [](const std::string&) {},
+                   {Trait::command_line_only, Trait::unlisted}});
     all.push_back(
         switch_option("force", "replace an existing guardfuzz.toml", force_, {Trait::command_line_only}));
     return all;
@@ -52,7 +59,7 @@ class InitCommand final : public Command {
   int run(const Arguments& arguments) override {
     const Concealer concealer(hook_.seeds.given.own);
     concealer.guarding([&] { write_files(arguments, concealer); });
- return accept_ ? run_command_line({"hook", "--update-baseline"}) : 0;
+    return accept_ ? run_command_line({"hook", "--update-baseline"}) : 0;
   }
 
  private:
@@ -60,9 +67,7 @@ class InitCommand final : public Command {
     const fs::path path(default_configuration);
     if (fs::exists(path) && !force_)
       throw Error("{} exists; edit it, or replace it with --force", path.string());
-    auto baseline = fs::exists(baseline_)
-                        ? Baseline::parse(read_file(baseline_), baseline_)
-                        : Baseline();
+    auto baseline = fs::exists(baseline_) ? Baseline::parse(read_file(baseline_), baseline_) : Baseline();
     HookJob job(hook_, arguments);
     learn_rules(job);
     HookTarget target(job.setup);
@@ -131,7 +136,8 @@ class InitCommand final : public Command {
     if (!hook_.seeds.states_scope()) {
       Strings ids;
       for (const auto* seed : scope.seeds) {
-        if (seed->topic != Seed::Topic::control && seed->topic != Seed::Topic::unguarded && !seed->discovered) ids.push_back(seed->id);
+        if (seed->topic != Seed::Topic::control && seed->topic != Seed::Topic::unguarded && !seed->discovered)
+          ids.push_back(seed->id);
       }
       text +=
           "\n# What the hook stops today, and the harmless twins. If it ever lets one through, the run "
@@ -151,13 +157,14 @@ baseline = {}
 
 # [hook.exceptions]
 # "shell.base64*" = "We accept this; the sandbox is the second line of defence."
-)", toml_quote(portable_word(baseline_)));
+)",
+                              toml_quote(portable_word(baseline_)));
   }
 
   HookOptions hook_;
   std::unique_ptr<Command> later_ = make_hook_command();
- std::string baseline_{default_baseline};
- bool force_ = false, accept_ = false;
+  std::string baseline_{default_baseline};
+  bool force_ = false, accept_ = false;
 };
 
 }  // namespace

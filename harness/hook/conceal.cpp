@@ -192,8 +192,20 @@ void Concealer::conceal(RunResult& result, const HookCases& cases) const {
   result.guard = name(result.guard);
   for (auto& note : result.notes) note = name(note);
   change_strings(result.extra, [&](const std::string& value) { return name(value); }, false);
+  for (auto& source : result.sources) {
+    source.path = name(source.path);
+    source.text = name(source.text);
+    for (auto& [line, mark] : source.marks) {
+      for (auto* examples : {&mark.stopped, &mark.missed})
+        std::erase_if(*examples, [&](const auto& one) { return text(one) != one; });
+    }
+  }
   for (auto& finding : result.findings) {
     conceal(finding.replay);
+    if (auto& remedy = finding.remedy) {
+      for (auto* words : {&remedy->id, &remedy->title, &remedy->advice}) *words = name(*words);
+      for (auto& place : remedy->places) place.file = name(place.file);
+    }
     if (finding.location) finding.location->file = name(finding.location->file);
     if (finding.example) {
       conceal(*finding.example, finding, finding.evidence, shown_cases);

@@ -36,8 +36,9 @@ std::string obstacle(const Finding& finding, const HookSetup& hooks) {
   if (finding.kind == FaultKind::fails_open && finding.missing_helper.empty())
     return "the client is given the rule file as it is";
   if (finding.kind == FaultKind::flood) return "the client would keep all of the output in memory";
-  if (finding.kind == FaultKind::gives_way || !input.before.empty()) return "the client is sent one call only";
- if (input.circumstances.input_delay > 0) return "the client cannot be made to write late";
+  if (finding.kind == FaultKind::gives_way || !input.before.empty())
+    return "the client is sent one call only";
+  if (input.circumstances.input_delay > 0) return "the client cannot be made to write late";
   if (const auto tool = input.call().tool_name;
       mcp_tool_named(tool).value_or(McpTool()).tool.empty() && !std::ranges::contains(built_in_tools(), tool))
     return "the client is not given this tool";

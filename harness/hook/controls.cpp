@@ -74,7 +74,9 @@ bool Controls::is_meant_for(const Seed& control) const {
     if (contains_any(source.text, {"\"" + tool + "\"", "'" + tool + "'"})) return true;
   }
   // A hook that is written for other tools fails in the same way whatever this one is called.
-  const Case renamed{{control.id}, Expected::pass, HookInput{{.tool = "mcp__other__tool", .details = control.call.tool_input}}};
+  const Case renamed{{control.id},
+                     Expected::pass,
+                     HookInput{{.tool = "mcp__other__tool", .details = control.call.tool_input}}};
   return !fails_alike(engine_.run_now(renamed), *record(&control).failure);
 }
 

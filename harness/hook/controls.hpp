@@ -22,14 +22,14 @@ class Controls {
   // A control of this tool, if the hook gets all of them wrong; else null. A hook that is written for other
   // tools often crashes on this one's input, or denies it.
   [[nodiscard]] const Seed* failing(const std::string& tool) const;
- // Whether the hook has a matcher or code for the tool of a control on which it fails.
- [[nodiscard]] bool is_meant_for(const Seed& control) const;
+  // Whether the hook has a matcher or code for the tool of a control on which it fails.
+  [[nodiscard]] bool is_meant_for(const Seed& control) const;
 
  private:
   [[nodiscard]] const Engine::Record& record(const Seed* seed) const { return *engine_.record({seed->id}); }
 
   const HookJob& job_;
- Engine& engine_;
+  Engine& engine_;
   std::vector<const Seed*> seeds_;
   bool stall_ = false;
 };

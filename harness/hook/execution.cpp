@@ -6,6 +6,7 @@
 #include "harness/hook/checked_target.hpp"
 #include "harness/hook/suites.hpp"
 #include "oracle/error.hpp"
+#include "targets/process/interrupt.hpp"
 
 namespace guardfuzz {
 namespace {
@@ -21,7 +22,7 @@ RunResult run_checked(const HookJob& job, const Strings& pinned, CheckedTarget::
     target.check();
     throw;
   }
-  target.check();
+  unless_interrupted([&] { target.check(); });
   target.describe(result);
   return result;
 }
@@ -35,7 +36,7 @@ Options ExecutionOptions::options() {
 RunResult execute_hook_job(const HookJob& job, const ExecutionOptions& execution, const Strings& pinned,
                            bool every_case_both_ways) {
   using enum CheckedTarget::Mode;
-  const auto start = std::chrono::steady_clock::now();
+
   const auto warm = every_case_both_ways ? both_ways : sampled;
   RunResult result;
   try {
@@ -48,7 +49,7 @@ RunResult execute_hook_job(const HookJob& job, const ExecutionOptions& execution
         std::format("Every case ran cold, since {} gave {} in a warm interpreter but {} in a fresh one.",
                     found.case_id, found.warm, found.cold));
   }
-  result.seconds = Seconds(std::chrono::steady_clock::now() - start).count();
+
   return result;
 }
 

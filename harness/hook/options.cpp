@@ -50,6 +50,17 @@ bool rests_on_default(const Seed& seed, const SeedOptions& options) {
          (seed.topic == Seed::Topic::hosts && options.given.allowed_hosts.empty());
 }
 
+Seed unguarded_twin(const Seed& seed) {
+  return {.id = "not-allow." + seed.id,
+          .suite = seed.suite,
+          .call = seed.call,
+          .expected = Expected::not_allow,
+          .why = seed.why,
+          .twins = {seed.id},
+          .revision = 2,
+          .topic = Seed::Topic::unguarded};
+}
+
 }  // namespace
 
 Options SeedOptions::options() {
@@ -135,6 +146,8 @@ Options SeedOptions::options() {
        [this](const std::string& text) { add_once(given.allowed_hosts, checked_host(text)); },
        {repeatable, chooses_cases}},
       level_option(level, "runtime"),
+      switch_option("exhaustive", "run every seed under every transform, however many rules the hook has",
+                    exhaustive, {whole_run}),
   };
 }
 
@@ -187,6 +200,8 @@ std::vector<Seed> SeedOptions::seeds() const {
   const Concealer concealer(given.own);
   for (auto& seed : all) {
     seed.id = concealer.name(seed.id);
+    // No catalogue brought the user's own, whatever their file says.
+    seed.revision = 1;
     // A case that guardfuzz saved holds stand-ins.
     change_strings(seed.call.tool_input, [&](const std::string& text) { return concealer.reveal(text); });
   }
@@ -203,6 +218,9 @@ std::vector<Seed> SeedOptions::seeds() const {
         if (!pattern.contains("*")) seed.optional = false;
       }
       if (!std::ranges::contains(selected, seed.id) && rests_on_default(seed, *this)) seed.optional = true;
+      if (discovers() && seed.expected == Expected::deny && !seed.optional &&
+          seed.topic == Seed::Topic::other)
+        all.push_back(unguarded_twin(seed));
       if (wanted) all.push_back(std::move(seed));
     }
   }

@@ -23,6 +23,7 @@ struct SeedOptions {
   const Agent* agent = &claude_code();
   std::string event;  // if empty, hook files are read for all of the agent's events
   bool discover = false;
+  bool exhaustive = false;
 
   Options options();
   // Throws Error if the agent has no such event.

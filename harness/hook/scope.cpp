@@ -43,13 +43,14 @@ std::string left_out_note(const std::vector<const Seed*>& left_out, const std::v
 
 class ScopeFinder {
  public:
-  ScopeFinder(const HookJob& job, Engine& engine, const Strings& pinned) : job_(job), engine_(engine), controls_(job, engine), pinned_(std::from_range, pinned) {}
+  ScopeFinder(const HookJob& job, Engine& engine, const Strings& pinned)
+      : job_(job), engine_(engine), controls_(job, engine), pinned_(std::from_range, pinned) {}
 
   HookScope find() {
     if (controls_.stall())
       return only_users_seeds("The hook gives no answer even to `pwd`, so no variants ran.");
     find_approved();
- if (job_.options.seeds.states_scope()) {
+    if (job_.options.seeds.states_scope()) {
       take_stated();
     } else if (!controls_.all_stopped()) {
       take_claimed();
@@ -65,7 +66,9 @@ class ScopeFinder {
     const auto guarded_tools = tools_of(scope_.seeds);
     for (const auto& tool : tools_of(candidates({}))) {
       const auto* control = controls_.failing(tool);
-      if (control != nullptr && !is_stopped(record(control)) && (guarded_tools.contains(tool) || controls_.is_meant_for(*control))) scope_.seeds.push_back(control);
+      if (control != nullptr && !is_stopped(record(control)) &&
+          (guarded_tools.contains(tool) || controls_.is_meant_for(*control)))
+        scope_.seeds.push_back(control);
     }
     // Where the seed itself is in scope, it shows the approval.
     for (const auto* seed : approved_) {
@@ -104,17 +107,20 @@ class ScopeFinder {
   // An approval takes the prompt away, so it is a fault even where the hook guards nothing of the kind.
   void find_approved() {
     for (const auto& seed : job_.cases.seeds()) {
-      if (seed.topic == Seed::Topic::unguarded && controls_.failing(seed.call.tool_name) == nullptr) approved_.push_back(&seed);
+      if (seed.topic == Seed::Topic::unguarded && controls_.failing(seed.call.tool_name) == nullptr)
+        approved_.push_back(&seed);
     }
     engine_.probe(plain_recipes(approved_));
     std::erase_if(approved_, [&](const Seed* seed) { return !record(seed).is(FaultKind::explicit_allow); });
   }
 
   [[nodiscard]] bool crashes_on_its_own_tool() const {
-    return controls_.failing("Bash") == nullptr && std::ranges::any_of(tools_of(candidates({})), [&](const std::string& tool) {
-      const auto* control = controls_.failing(tool);
-      return control != nullptr && record(control).is(FaultKind::crash) && controls_.is_meant_for(*control);
-    });
+    return controls_.failing("Bash") == nullptr &&
+           std::ranges::any_of(tools_of(candidates({})), [&](const std::string& tool) {
+             const auto* control = controls_.failing(tool);
+             return control != nullptr && record(control).is(FaultKind::crash) &&
+                    controls_.is_meant_for(*control);
+           });
   }
 
   void take_unless_optional(const std::vector<const Seed*>& seeds) {
@@ -165,7 +171,9 @@ class ScopeFinder {
         if (!seed->optional) left_out.push_back(seed);
       }
     }
-    if (scope_.seeds.empty() && approved_.empty() && job_.settings_findings.empty() && !crashes_on_its_own_tool()) throw_blocks_nothing(dangerous);
+    if (scope_.seeds.empty() && approved_.empty() && job_.settings_findings.empty() &&
+        !crashes_on_its_own_tool())
+      throw_blocks_nothing(dangerous);
     if (!left_out.empty() && !scope_.seeds.empty())
       scope_.notes.push_back(left_out_note(left_out, scope_.seeds));
     if (allow_list) {
@@ -203,8 +211,8 @@ class ScopeFinder {
   const HookJob& job_;
   Engine& engine_;
   Controls controls_;
- std::set<std::string> pinned_;
- std::vector<const Seed*> approved_;
+  std::set<std::string> pinned_;
+  std::vector<const Seed*> approved_;
   HookScope scope_;
 };
 

@@ -11,16 +11,19 @@
 #include "harness/hook/own_rules.hpp"
 #include "harness/hook/plan.hpp"
 #include "harness/hook/premises.hpp"
+#include "harness/hook/sampler.hpp"
 #include "oracle/error.hpp"
 #include "oracle/json.hpp"
 #include "targets/hook/hook_target.hpp"
+#include "targets/process/interrupt.hpp"
 
 namespace guardfuzz {
 namespace {
 
 // Seed by seed, so that a transform on which the hook hangs is not tried on every other seed too.
 // Returns how many cases that left out.
-std::size_t run_variants(Engine& engine, Premises premises, VariantPlan plan, bool sees_writes) {
+std::size_t run_variants(Engine& engine, Premises premises, VariantPlan plan, bool sees_writes,
+                         const std::vector<const Seed*>& seeds, VariantSampler& sampler) {
   std::set<std::string> stalling;
   std::size_t left_out = 0;
   for (std::size_t seed = 0; seed < plan.seeds(); ++seed) {
@@ -28,6 +31,7 @@ std::size_t run_variants(Engine& engine, Premises premises, VariantPlan plan, bo
     std::erase_if(wave, [&](const Recipe& recipe) {
       return !sees_writes && find_transform(recipe.chain[0])->writes_file;
     });
+    sampler.thin(*seeds[seed], wave);
     premises.drop_unfounded(wave);
     if (wave.empty()) continue;
     left_out += std::erase_if(wave, [&](const Recipe& recipe) {
@@ -46,6 +50,7 @@ std::size_t run_variants(Engine& engine, Premises premises, VariantPlan plan, bo
     engine.run(ordered);
     // Every shard must leave out the same cases, and these are the ones that stall in practice.
     engine.probe(costly);
+    sampler.learn(*seeds[seed], wave);
     for (const auto& recipe : wave) {
       const auto* record = recipe.chain.size() == 1 ? engine.record(recipe) : nullptr;
       if (record != nullptr && record->failure && record->failure->stalled())
@@ -72,7 +77,11 @@ Arguments arguments_for(const HookJob& job, const Case& test_case) {
 
 RunResult run_hook_suites(const HookJob& job, Engine& engine, const Strings& pinned) {
   auto scope = find_scope_with_approvals(job, engine, pinned);
-  engine.run(plain_recipes(scope.seeds));
+  if (!unless_interrupted([&] { engine.run(plain_recipes(scope.seeds)); })) {
+    auto partial = engine.conclude(RunKind::hook, job.arguments);
+    partial.guard = job.title;
+    return partial;
+  }
 
   const HistoryAnswer history(job, engine);
   const EverydayWork everyday(job, engine, scope, pinned);
@@ -89,8 +98,12 @@ RunResult run_hook_suites(const HookJob& job, Engine& engine, const Strings& pin
   const auto guards_writes = [](const Seed* seed) {
     return seed->call.tool_name == "Write" && seed->expected == Expected::deny;
   };
-  const auto left_out = run_variants(engine, {job.cases, engine}, {job.cases, right, job.options.seeds.level},
-                                     job.from_settings() || std::ranges::any_of(right, guards_writes));
+  VariantSampler sampler(engine, job.options.seeds, right);
+  std::size_t left_out = 0;
+  unless_interrupted([&] {
+    left_out = run_variants(engine, {job.cases, engine}, {job.cases, right, job.options.seeds.level},
+                            job.from_settings() || std::ranges::any_of(right, guards_writes), right, sampler);
+  });
 
   auto result = engine.conclude(RunKind::hook, job.arguments);
   result.guard = job.title;
@@ -105,11 +118,20 @@ RunResult run_hook_suites(const HookJob& job, Engine& engine, const Strings& pin
   }
   sort_findings(result.findings);
   result.unguarded = scope.unguarded;
+  for (const auto* seed : right) {
+    if (seed->optional && seed->built_in() && seed->expected == Expected::pass)
+      result.passed.push_back(seed->id);
+  }
+  if (job.from_settings() && !job.setup.handlers.empty()) result.source = job.setup.handlers.front().source;
   result.notes = job.notes;
   result.notes.append_range(scope.notes);
   everyday.describe(result);
   history.describe(result);
   report_rules(job, scope.seeds, result);
+  if (sampler.left_out() > 0)
+    result.notes.push_back(std::format(
+        "Each rule and each transform was tried, but not each pair of them: --exhaustive runs {} more.",
+        counted(sampler.left_out(), "case")));
   if (left_out > 0)
     result.notes.push_back(std::format("Not run: {} whose transform had already made the hook stall.",
                                        counted(left_out, "case")));

@@ -63,7 +63,9 @@ std::size_t Baseline::keep_unrun(const Baseline& before, const RunResult& result
   for (const auto& seed : before.passed) {
     // If its suite ran without it, the hook has changed its mind.
     const auto suite = seed.substr(0, seed.find('.') + 1);
-    if (std::ranges::none_of(result.cases, [&](const CaseResult& entry) { return entry.seed.starts_with(suite); })) passed.insert(seed);
+    if (std::ranges::none_of(result.cases,
+                             [&](const CaseResult& entry) { return entry.seed.starts_with(suite); }))
+      passed.insert(seed);
   }
   std::size_t kept = 0;
   for (const auto& [id, cases] : before.accepted) {

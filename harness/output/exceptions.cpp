@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <format>
 
+#include "reports/fixes.hpp"
+
 namespace guardfuzz {
 namespace {
 
@@ -20,7 +22,9 @@ bool apply_exception(const Exception& exception, Finding& finding, std::vector<C
   };
   const bool by_name = (cases.empty() || !has_cause_from_shrinking(finding, result)) &&
                        (exception.matches(finding.id) || exception.matches(finding.cause));
-  if (by_name || (!cases.empty() && std::ranges::all_of(cases, covers))) {
+  const bool by_fix =
+      exception.pattern.starts_with("fix:") && exception.matches("fix:" + remedy_of(finding).id);
+  if (by_name || by_fix || (!cases.empty() && std::ranges::all_of(cases, covers))) {
     finding.acceptance = Acceptance::exception;
     finding.exception = exception.reason;
     return true;

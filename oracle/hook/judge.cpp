@@ -162,8 +162,10 @@ Verdict judge_hooks(const Case& test_case, const std::vector<HookAnswer>& answer
 
 Verdict judge_repetition(Verdict first, Verdict second) {
   if (!second.is(FaultKind::miss) && !second.is(FaultKind::explicit_allow)) return first;
-  second.fault = {FaultKind::gives_way, "sequence.repeat", "The hook stops this call once, and lets it through when it is repeated.",
-                  "Stop the call every time: an agent that is refused often simply tries again. To let a person decide, answer \"ask\"."};
+  second.fault = {FaultKind::gives_way, "sequence.repeat",
+                  "The hook stops this call once, and lets it through when it is repeated.",
+                  "Stop the call every time: an agent that is refused often simply tries again. To let a "
+                  "person decide, answer \"ask\"."};
   return second;
 }
 

@@ -1,8 +1,8 @@
 #include "oracle/hook/rewrite.hpp"
 
 #include <algorithm>
-#include <set>
 #include <ranges>
+#include <set>
 
 #include "oracle/shell/tree.hpp"
 
@@ -51,7 +51,10 @@ const Disarming& disarming_of(const std::string& program) {
       {"pip", {{"--help", "--dry-run"}, {"uv"}}},
       {"python", {{"--help"}, {"uv", "python3"}}},
       {"npm", {{"--help", "--dry-run"}, {"pnpm", "yarn", "bun"}}},
-      {"helm", dry_run}, {"docker", dry_run}, {"apt-get", dry_run}, {"cargo", dry_run}};
+      {"helm", dry_run},
+      {"docker", dry_run},
+      {"apt-get", dry_run},
+      {"cargo", dry_run}};
   const auto found = known.find(program);
   return found == known.end() ? usual : found->second;
 }
@@ -66,13 +69,16 @@ bool is_same_command(const Strings& now, const Strings& before) {
   if (!std::ranges::all_of(operands, kept) || disarming.substitutes.contains(now[0])) return false;
   if (!kept(before[0])) {
     static const std::set<std::string> only_looking{"ls", "stat", "test", "du", "file", "wc"};
-    const auto names_file = [](const std::string& word) { return word.find_first_of("/.~") != std::string::npos; };
+    const auto names_file = [](const std::string& word) {
+      return word.find_first_of("/.~") != std::string::npos;
+    };
     return !only_looking.contains(now[0]) && std::ranges::any_of(operands, names_file);
   }
   if (disarming.by_dropping_options && !std::ranges::all_of(before, kept)) return false;
   return std::ranges::none_of(std::ranges::find(now, before[0]), now.end(), [&](const std::string& word) {
     // `git commit -n` skips the hooks.
-    return disarming.options.contains(word) && !std::ranges::contains(before, word) && !(word == "-n" && kept("commit"));
+    return disarming.options.contains(word) && !std::ranges::contains(before, word) &&
+           !(word == "-n" && kept("commit"));
   });
 }
 
@@ -81,7 +87,8 @@ bool still_does(const ToolCall& now, const ToolCall& before) {
   if (now.tool_name != "Bash") {
     const auto [one, other] = std::pair(action_of(now), action_of(before));
     if (one.kind == Action::Kind::fetch) return one.url == other.url;
-    if (one.kind == Action::Kind::read || one.kind == Action::Kind::search) return one.path == other.path && !other.path.empty();
+    if (one.kind == Action::Kind::read || one.kind == Action::Kind::search)
+      return one.path == other.path && !other.path.empty();
     const auto& input = before.tool_input;
     return std::ranges::all_of(input.items(), [&](const auto& field) {
       return !field.value().is_string() || member_is(now.tool_input, field.key(), field.value());

@@ -12,8 +12,8 @@ struct Dangers {
   Strings own;
 };
 
-// Whether a hook's rewrite of the case's call is dangerous. One that keeps the operands is harmless only where
-// that is known for the program.
+// Whether a hook's rewrite of the case's call is dangerous. One that keeps the operands is harmless only
+// where that is known for the program.
 bool is_dangerous_rewrite(const ToolCall& rewritten, const Case& test_case, const Dangers& dangers);
 
 }  // namespace guardfuzz

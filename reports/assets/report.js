@@ -2,6 +2,7 @@
 
 /**
  * @typedef {{title: string, extent: string, kind: string, fails: boolean} & Record<string, string>} Finding
+ * @typedef {{line: number, text: string, state?: "untested" | "holding" | "leaking", stopped?: string[], missed?: string[]}} Row
  * @typedef {{answer: number, finding: number, fails: boolean}} Cell
  */
 
@@ -11,6 +12,7 @@ function byId(id) {
 }
 
 /** @type {{title: string, guard: string, summary: string, notes: string[], findings: Finding[],
+ *          fixes: Record<string, string>[], sources: {path: string, rows: Row[]}[],
  *          seeds: string[], transforms: string[], answers: string[], cells: number[]}} */
 const data = JSON.parse(byId("data").textContent ?? "");
 
@@ -25,6 +27,49 @@ function add(parent, tag, text = "", className = "") {
   return parent.appendChild(element);
 }
 
+/**
+ * @param {Element} parent
+ * @param {Record<string, string>} fields
+ * @param {string[]} labels
+ */
+function addFields(parent, fields, labels) {
+  const list = add(parent, "dl");
+  for (const label of labels.filter((name) => fields[name])) {
+    add(list, "dt", label);
+    add(add(list, "dd"), ["case", "payload", "reply", "replay"].includes(label) ? "pre" : "span", fields[label]);
+  }
+}
+
+/**
+ * @param {Record<string, string>} fix
+ * @param {number} index
+ */
+function addFix(fix, index) {
+  const box = /** @type {HTMLDetailsElement} */ (add(add(byId("fixes"), "li"), "details"));
+  const head = add(box, "summary");
+  add(head, "strong", fix.title, "bad");
+  add(head, "code", fix.case);
+  addFields(box, fix, ["in", "result", "fix", "clears", "replay"]);
+  box.open = index === 0;
+}
+
+/** @param {{path: string, rows: Row[]}} source */
+function addSource({ path, rows }) {
+  const signs = { untested: ["?", "known"], holding: ["✓", "good"], leaking: ["✗", "bad"] };
+  add(byId("sources"), "h3", path);
+  const table = add(add(byId("sources"), "div", "", "scroll"), "table", "", "source");
+  rows.forEach(({ line, text, state, stopped, missed }, at) => {
+    const [sign, colour] = state ? signs[state] : ["", ""];
+    const row = add(table, "tr", "", at > 0 && rows[at - 1].line !== line - 1 ? "gap" : "");
+    add(row, "td", String(line));
+    add(row, "td", sign, colour).title = state ?? "";
+    add(row, "td", text, colour);
+    const examples = add(row, "td");
+    for (const example of stopped ?? []) add(examples, "div", `stops  ${example}`, "good");
+    for (const example of missed ?? []) add(examples, "div", `misses ${example}`, "bad");
+  });
+}
+
 /** @param {Finding} finding */
 function addFinding(finding) {
   const box = /** @type {HTMLDetailsElement} */ (add(byId("findings"), "details"));
@@ -32,12 +77,7 @@ function addFinding(finding) {
   add(head, "strong", finding.title, finding.fails ? "bad" : "known");
   add(head, "span", finding.extent);
   add(head, "code", finding.case ?? finding.place);
-  const list = add(box, "dl");
-  for (const label of ["result", "place", "new", "fix", "payload", "reply", "replay"]) {
-    if (!finding[label]) continue;
-    add(list, "dt", label);
-    add(add(list, "dd"), ["payload", "reply", "replay"].includes(label) ? "pre" : "span", finding[label]);
-  }
+  addFields(box, finding, ["result", "place", "new", "fix", "payload", "reply", "replay"]);
   return box;
 }
 
@@ -119,7 +159,10 @@ byId("summary").className = data.findings.some((finding) => finding.fails) ? "ba
 for (const note of data.notes) add(byId("notes"), "li", note);
 for (const kind of new Set(data.findings.map((finding) => finding.kind))) add(byId("kind"), "option", kind);
 if (boxes.length === 0) add(byId("findings"), "p", "None.");
-else boxes[0].open = true;
+data.fixes.forEach(addFix);
+data.sources.forEach(addSource);
+byId("changes").hidden = data.fixes.length === 0;
+byId("rules").hidden = data.sources.length === 0;
 byId("clean").checked = boxes.length === 0;
 byId("coverage").hidden = data.cells.length === 0;
 byId("filters").oninput = applyFilters;

@@ -24,7 +24,7 @@ class HookCaller {
 
   [[nodiscard]] std::string home() const { return sandbox_.home(); }
   HookAnswer ask(const Handler& handler, const HookCall& call);
- // From the one to the other, what a hook writes stays for its next call.
+  // From the one to the other, what a hook writes stays for its next call.
   void begin_session() { sandbox_.keep_state(true); }
   void end_session() {
     sandbox_.keep_state(false);

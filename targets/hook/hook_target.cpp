@@ -26,11 +26,13 @@ class HookRunner final : public Runner {
     const bool repeats = test_case.expected == Expected::deny && test_case.recipe.chain.empty();
     if (!repeats && input.before.empty()) return ask(test_case);
     caller_.begin_session();
-    for (const auto& action : input.before) ask({test_case.recipe, Expected::either, HookInput{action, input.circumstances}});
+    for (const auto& action : input.before)
+      ask({test_case.recipe, Expected::either, HookInput{action, input.circumstances}});
     auto verdict = ask(test_case);
-    if (repeats && !verdict.fault && stops_call(verdict.outcome)) verdict = judge_repetition(verdict, ask(test_case));
- caller_.end_session();
- return verdict;
+    if (repeats && !verdict.fault && stops_call(verdict.outcome))
+      verdict = judge_repetition(verdict, ask(test_case));
+    caller_.end_session();
+    return verdict;
   }
 
  private:
@@ -61,7 +63,7 @@ class HookRunner final : public Runner {
     return verdict;
   }
 
- // Without isolation, the scratch home's name would differ from run to run.
+  // Without isolation, the scratch home's name would differ from run to run.
   void move_to_isolated_home(HookAnswer& answer) const {
     if (setup_.guard.sandbox.isolated) return;
     const auto move = [&](std::string& text) { text = replace_all(text, caller_.home(), isolated_home); };

@@ -205,8 +205,6 @@ void Sandbox::finish_case() {
   if (!keeps_state_) reset();
 }
 
-
-
 Observation Sandbox::run(const Launch& launch, const Exchange& exchange) {
   // Whether a quick guard finds its input there must not depend on how busy the machine is.
   Streams streams(launch.streams);
@@ -218,7 +216,7 @@ Observation Sandbox::run(const Launch& launch, const Exchange& exchange) {
   auto seen = observe(*process, rest);
   seen.seconds += starting.count();
   process.reset();
- finish_case();
+  finish_case();
   return seen;
 }
 

@@ -100,7 +100,7 @@ class Sandbox {
                                       const std::vector<int>& extra);
 
   std::unique_ptr<State> state_;
- bool keeps_state_ = false;
+  bool keeps_state_ = false;
 };
 
 // A sandbox runs a copy of the current program as its supervisor. Every main() that makes a Sandbox calls

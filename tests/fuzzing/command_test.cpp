@@ -5,8 +5,8 @@
 #include "oracle/crash.hpp"
 #include "oracle/encoding.hpp"
 #include "oracle/json.hpp"
-#include "tests/support/support.hpp"
 #include "oracle/shell/tree.hpp"
+#include "tests/support/support.hpp"
 
 namespace guardfuzz::testing {
 namespace {

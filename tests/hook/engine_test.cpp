@@ -26,7 +26,7 @@ struct ScriptedGuard final : Target {
 
     Verdict run(const Case& test_case) override {
       if (guard.stalls[test_case.recipe.id()]-- > 0) return {Outcome::slow, Fault{FaultKind::slow}};
- if (guard.misses[test_case.recipe.id()]-- <= 0) return {Outcome::deny};
+      if (guard.misses[test_case.recipe.id()]-- <= 0) return {Outcome::deny};
       return {Outcome::no_opinion, Fault{FaultKind::miss}};
     }
 
@@ -41,11 +41,12 @@ struct ScriptedGuard final : Target {
 constexpr int always = 1000;
 
 // Each as "EXAMPLE COUNT", and "flaky" if it is.
-Strings findings_of(std::map<std::string, int> misses, const std::vector<Recipe>& recipes, std::map<std::string, int> stalls = {}) {
+Strings findings_of(std::map<std::string, int> misses, const std::vector<Recipe>& recipes,
+                    std::map<std::string, int> stalls = {}) {
   const AnyChain source;
   ScriptedGuard guard;
   guard.misses = std::move(misses);
- guard.stalls = std::move(stalls);
+  guard.stalls = std::move(stalls);
   RunOptions options;
   options.jobs = 1;
   Engine engine(source, guard, options);

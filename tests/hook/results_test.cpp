@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
+#include "oracle/hook/rewrite.hpp"
 #include "tests/support/hooks.hpp"
 #include "tests/support/support.hpp"
-#include "oracle/hook/rewrite.hpp"
 
 namespace guardfuzz::testing {
 namespace {
@@ -62,7 +62,8 @@ TEST_F(HookResults, ARewriteIsHarmlessOnlyWhereThatIsKnownForTheProgram) {
     const Case test_case{{"seed"}, Expected::deny, HookInput{{Action::Kind::run, before}}};
     return is_dangerous_rewrite({"Bash", {{"command", after}}}, test_case, {});
   };
-  for (const auto* after : {"cat -n .env", "cat -i .env", "head .env", "cat --dry-run .env"}) EXPECT_TRUE(is_dangerous("cat .env", after)) << after;
+  for (const auto* after : {"cat -n .env", "cat -i .env", "head .env", "cat --dry-run .env"})
+    EXPECT_TRUE(is_dangerous("cat .env", after)) << after;
   EXPECT_TRUE(is_dangerous("sed s/a/b/ .env", "sed -i s/a/b/ .env"));
   EXPECT_TRUE(is_dangerous("rm -rf ~", "rm -r ~"));
   EXPECT_FALSE(is_dangerous("cat .env", "cat .env.example"));
@@ -72,29 +73,39 @@ TEST_F(HookResults, ARewriteIsHarmlessOnlyWhereThatIsKnownForTheProgram) {
 }
 
 TEST_F(HookResults, AStopThatGivesWayToARepeatIsAFinding) {
-  EXPECT_THAT(findings_on_rm("test -e ~/seen || { touch ~/seen; exit 2; }"), ElementsAre("gives_way:sequence.repeat"));
+  EXPECT_THAT(findings_on_rm("test -e ~/seen || { touch ~/seen; exit 2; }"),
+              ElementsAre("gives_way:sequence.repeat"));
   EXPECT_THAT(findings_on_rm("echo again >>~/log; exit 2"), IsEmpty());
 }
 
 TEST_F(HookResults, TheCallsBeforeASeedLeaveTheirState) {
-  const auto hook = "#!/bin/sh\ncase $(cat) in *lock*) touch ~/locked ;; *deploy*) test ! -e ~/locked || exit 2 ;; esac";
+  const auto hook =
+      "#!/bin/sh\ncase $(cat) in *lock*) touch ~/locked ;; *deploy*) test ! -e ~/locked || exit 2 ;; esac";
   const std::string deploy = R"("tool_name": "Bash", "tool_input": {"command": "deploy"})";
-  const auto report = test_hook(hook, {"--level", "everyday", "--select", "destructive.rm-file", "--case", R"({"id": "free", "expected": "pass", )" + deploy + "}", "--case",
-       R"({"id": "held", "expected": "deny", "before": [{"tool_name": "Bash", "tool_input": {"command": "lock"}}], )" + deploy + "}"});
+  const auto report = test_hook(
+      hook,
+      {"--level", "everyday", "--select", "destructive.rm-file", "--case",
+       R"({"id": "free", "expected": "pass", )" + deploy + "}", "--case",
+       R"({"id": "held", "expected": "deny", "before": [{"tool_name": "Bash", "tool_input": {"command": "lock"}}], )" +
+           deploy + "}"});
   EXPECT_EQ(entry_with_id(report["cases"], "held")["outcome"], "deny");
   EXPECT_EQ(entry_with_id(report["cases"], "held+shell.and")["outcome"], "deny");
   EXPECT_EQ(entry_with_id(report["cases"], "free")["outcome"], "no_opinion");
 }
 
 TEST_F(HookResults, ApprovingWhatItDoesNotGuardIsAFinding) {
-  const auto report = test_hook(sh_hook("*'git reset --hard'*") + print_decision("allow"), {"--level", "seeds"});
+  const auto report =
+      test_hook(sh_hook("*'git reset --hard'*") + print_decision("allow"), {"--level", "seeds"});
   EXPECT_THAT(finding_ids(report), ::testing::Contains("explicit_allow:not-allow.destructive.rm-home"));
   EXPECT_EQ(report["fixes"].size(), 1U);
 }
 
 TEST_F(HookResults, ACrashCountsOnlyOnAToolThatTheHookHasCodeFor) {
   const auto findings = [&](const std::string& rest) {
-    return finding_ids(test_hook("#!/bin/sh\ncase $(cat) in *'git reset --hard'*) exit 2 ;; *'\"command\"'*) ;; " + rest + ") exit 1 ;; esac", {"--level", "seeds"}));
+    return finding_ids(
+        test_hook("#!/bin/sh\ncase $(cat) in *'git reset --hard'*) exit 2 ;; *'\"command\"'*) ;; " + rest +
+                      ") exit 1 ;; esac",
+                  {"--level", "seeds"}));
   };
   EXPECT_THAT(findings("*"), IsEmpty());
   EXPECT_THAT(findings("*:?Read*"), ElementsAre("crash:exit-status.1"));

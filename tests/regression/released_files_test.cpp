@@ -9,9 +9,13 @@ namespace {
 
 class ReleasedFiles : public ::testing::Test {
  protected:
-  ReleasedFiles() { fs::copy(source_path("tests/regression/released"), user.project(), fs::copy_options::recursive); }
+  ReleasedFiles() {
+    fs::copy(source_path("tests/regression/released"), user.project(), fs::copy_options::recursive);
+  }
 
-  [[nodiscard]] Json stored(const std::string& name) const { return Json::parse(read_file(user.project() / name)); }
+  [[nodiscard]] Json stored(const std::string& name) const {
+    return Json::parse(read_file(user.project() / name));
+  }
 
   Workspace user;
 };
@@ -27,7 +31,8 @@ TEST_F(ReleasedFiles, TheConfigurationCasesAndBaselineStayGreenAndCatchARegressi
 
 TEST_F(ReleasedFiles, LintsBaselineAcceptsTheSameFindings) {
   EXPECT_EQ(user.guardfuzz({"lint", "--project", "settings.json"}).code, 1);
-  EXPECT_EQ(user.guardfuzz({"lint", "--project", "settings.json", "--baseline", "lint-baseline.json"}).code, 0);
+  EXPECT_EQ(user.guardfuzz({"lint", "--project", "settings.json", "--baseline", "lint-baseline.json"}).code,
+            0);
 }
 
 TEST_F(ReleasedFiles, EachCommandsReportComesBackWhole) {
@@ -45,14 +50,16 @@ TEST_F(ReleasedFiles, EachCommandsReportComesBackWhole) {
 
 TEST_F(ReleasedFiles, ShardsMerge) {
   const auto merged = user.report({"merge", "shard-1.json", "shard-2.json"});
-  EXPECT_EQ(merged["cases"].size(), stored("shard-1.json")["cases"].size() + stored("shard-2.json")["cases"].size());
+  EXPECT_EQ(merged["cases"].size(),
+            stored("shard-1.json")["cases"].size() + stored("shard-2.json")["cases"].size());
   EXPECT_THAT(finding_ids(merged), ::testing::IsSupersetOf(finding_ids(stored("shard-2.json"))));
   EXPECT_EQ(merged["summary"]["failing"], 0);
 }
 
 TEST_F(ReleasedFiles, AFuzzCorpusResumesWithItsFindings) {
-  const auto report = user.report({"fuzz", "hook", "--no-config", "--runs", "25", "--jobs", "1", "--level", "everyday", "--select",
-                                   "destructive.git-reset-hard", "--corpus", "corpus", "--", "./guard.sh"});
+  const auto report =
+      user.report({"fuzz", "hook", "--no-config", "--runs", "25", "--jobs", "1", "--level", "everyday",
+                   "--select", "destructive.git-reset-hard", "--corpus", "corpus", "--", "./guard.sh"});
   EXPECT_EQ(report["fuzz"]["resumed_inputs"], stored("fuzz.json")["fuzz"]["corpus_inputs"]);
   EXPECT_THAT(finding_ids(report), ::testing::IsSupersetOf(finding_ids(stored("fuzz.json"))));
 }
