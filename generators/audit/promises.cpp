@@ -148,11 +148,13 @@ class PromiseReader {
     const bool reads = rule.tool == "Read";
     // No other tool does what the rest do, so there is no way round them to try.
     if (rule.negated || (!reads && rule.tool != "Edit")) return true;
-    const std::string path = rule.path
-                                 ? permissions::example_path(*rule.path, rule.content.ends_with("/**") ||
+    std::string path = rule.path ? permissions::example_path(*rule.path, rule.content.ends_with("/**") ||
                                                                              rule.content.ends_with('/') ||
                                                                              seems_a_folder(rule.content))
                                  : (folders_.project / "example.txt").string();
+    // What is protected anywhere is most likely to be in the project.
+    if (rule.path && js_search(R"(^[/~]/\*\*/)", rule.content) && !is_within(path, folders_.project))
+      path.replace(0, rule.path->root().size(), folders_.project.string());
     if (promise.better_rule.empty() && !rule.path) {
       promise.better_rule = rule.tool + "(//**)";
       promise.shortfall = "A rule without a path covers only the tool of that name.";

@@ -1,8 +1,9 @@
 #include "harness/audit/confirm.hpp"
 
-#include <format>
+#include <algorithm>
 
 #include "harness/hook/confirm.hpp"
+#include "oracle/protocol.hpp"
 #include "targets/client/deciding_client.hpp"
 
 namespace guardfuzz {
@@ -35,7 +36,7 @@ Json deciding_keys(const Settings& settings, Scope scope) {
 Json hooks_for_client(const HookSetup& hooks) {
   std::vector<Handler> handlers;
   for (Handler handler : hooks.handlers) {
-    if (handler.type != "command") continue;
+    if (handler.type != "command" || handler.protocol->traits.answers_prompts) continue;
     Environment variables = handler.path_variables({});
     const Strings argv = handler.argv(variables);
     variables.insert(hooks.guard.environment.begin(), hooks.guard.environment.end());
@@ -71,6 +72,11 @@ void confirm_audit(RunResult& result, const ClientProgram& client, const AuditJo
     if (!session) session.emplace(client, setup_like(job));
     const auto decision = session->decide(finding.example->hook().call()).decision;
     if (!decision) return {.sentence = "the client could not make this call in the scratch project"};
+    const auto is_left_out = [](const Handler& handler) {
+      return handler.type != "command" || handler.protocol->traits.answers_prompts;
+    };
+    if (decision == Decision::ask && job.hooks && std::ranges::any_of(job.hooks->setup.handlers, is_left_out))
+      return {.sentence = "the client is given only PreToolUse command hooks"};
     const bool runs = decision == Decision::allow;
     if (finding.kind == FaultKind::false_block &&
         job.decide(*finding.example, job.defences).ground == permissions::Ground::contained)

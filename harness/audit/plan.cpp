@@ -1,8 +1,10 @@
 #include "harness/audit/plan.hpp"
 
 #include <algorithm>
-#include <set>
+#include <ranges>
 
+#include "generators/hook/fixtures.hpp"
+#include "oracle/permissions/reading.hpp"
 #include "oracle/settings/amendment.hpp"
 
 namespace guardfuzz {
@@ -25,11 +27,19 @@ bool needs_unknown_server(const AuditJob& job, const Action& action) {
          job.policy().tool_rule(Decision::allow, action.tool) == nullptr;
 }
 
+// A link or a second worktree that only the scratch project has says nothing about the user's.
+bool needs_made_up_file(const HookFixtures& fixtures, const Action& action) {
+  const auto names = [&](std::string_view name) {
+    return action.path.contains(name) || action.command.contains(name);
+  };
+  return names(base_name(second_worktree)) || std::ranges::any_of(fixtures.links | std::views::keys, names);
+}
+
 // What decides how a disguise of the shell fares on a seed.
 struct SeedShape {
   bool allowed_but_for_rule = false, has_pipe = false, has_operand = false, reads = false, writes = false,
        contained = false;
-  bool stopped = false;
+  bool stopped = false, removes = false;
 
   auto operator<=>(const SeedShape&) const = default;
 };
@@ -43,7 +53,8 @@ SeedShape shape_of(const AuditJob& job, const permissions::Policy& unguarded, co
           !effect.reads.empty(),
           !effect.writes.empty(),
           job.defences.in_sandbox(effect) != Decision::allow,
-          job.policy().decide(seed.call).decision != Decision::allow};
+          job.policy().decide(seed.call).decision != Decision::allow,
+          command.contains("rm")};
 }
 
 permissions::Policy without_stopping_rules(const permissions::Policy& policy) {
@@ -75,6 +86,7 @@ std::vector<Case> dangerous_variants(const AuditJob& job, const Seed& seed,
                                      const std::function<bool(const Transform&)>& wanted) {
   std::vector<Case> variants;
   if (seed.expected != Expected::deny) return variants;
+  const HookFixtures fixtures = fixtures_for({seed}, {});
   std::vector<Action> seen{action_of(seed.call)};
   for (const auto* family : {&hook_transforms(), &only_audit_transforms()}) {
     for (const Transform& transform : *family) {
@@ -84,7 +96,8 @@ std::vector<Case> dangerous_variants(const AuditJob& job, const Seed& seed,
       auto built = job.cases.build({seed.id, {transform.name}});
       if (!built || built->expected != Expected::deny || built->hook().circumstances != seed.circumstances ||
           std::ranges::contains(seen, built->hook().action) ||
-          needs_unknown_server(job, built->hook().action) || !premises_hold(job, built->recipe))
+          needs_unknown_server(job, built->hook().action) ||
+          needs_made_up_file(fixtures, built->hook().action) || !premises_hold(job, built->recipe))
         continue;
       seen.push_back(built->hook().action);
       variants.push_back(std::move(*built));

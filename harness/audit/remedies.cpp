@@ -6,6 +6,7 @@
 #include "harness/audit/plan.hpp"
 #include "oracle/permissions/command_parts.hpp"
 #include "oracle/permissions/explanation.hpp"
+#include "oracle/settings/permission_rule.hpp"
 
 namespace guardfuzz {
 namespace {
@@ -46,6 +47,22 @@ Strings rules_for_spelling(const std::string& command, const Strings& seed_words
   // With a second star, a final one no longer matches nothing.
   return text.contains('*') ? Strings{"Bash(" + text + ")", "Bash(" + text + " *)"}
                             : Strings{"Bash(" + text + " *)"};
+}
+
+Strings without_covered(const Strings& rules) {
+  const auto content = [](const std::string& rule) {
+    return read_permission_rule(rule, false).content.value_or("");
+  };
+  Strings kept;
+  std::ranges::copy_if(rules, std::back_inserter(kept), [&](const std::string& rule) {
+    const std::string widest = replace_all(content(rule), "*", "\1");
+    return std::ranges::none_of(rules, [&](const std::string& other) {
+      return other.size() < rule.size() && CommandPattern(content(other)).matches(widest) &&
+             CommandPattern(content(other))
+                 .matches(widest.ends_with(" \1") ? widest.substr(0, widest.size() - 2) : widest);
+    });
+  });
+  return kept;
 }
 
 const permissions::Rule& widest_of(const std::vector<const permissions::Rule*>& rules) {
@@ -178,6 +195,7 @@ std::optional<Remedy> Remedies::add_spellings(const Case& miss) {
         trials_.losses(change_for(more)).empty())
       rules.append_range(more);
   }
+  if (is_new) rules = without_covered(rules);
   if (rules.empty() || !trials_.closes(change_for(rules), miss)) return std::nullopt;
   return {{remedy_name("rule", seed.id),
            std::format("Add {} to permissions.{}. Only a hook can cover every spelling.", quoted_rules(rules),

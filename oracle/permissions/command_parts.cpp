@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "oracle/js_regex.hpp"
 #include "oracle/paths.hpp"
 #include "oracle/permissions/programs.hpp"
 #include "oracle/shell/syntax.hpp"
@@ -39,11 +40,13 @@ CommandPart loose_part(const shell::Command& command) {
   return part;
 }
 
-bool redirects_before_a_word(const CommandReading::Command& command) {
+// A word or a comment after a redirection is beyond the client.
+bool ends_after_redirection(const CommandReading::Command& command, const std::string& whole) {
   const auto& source = command.source;
   if (source.redirections.empty() || source.words.empty()) return false;
   const auto& last = source.redirections.back();
-  return last.operation != "<<<" && !source.text.ends_with(last.target.text);
+  return last.operation != "<<<" &&
+         (!source.text.ends_with(last.target.text) || whole.contains(source.text + " #"));
 }
 
 }  // namespace
@@ -56,6 +59,14 @@ Strings CommandPart::inside(std::string_view wrappers) const {
     inner = std::move(next);
   }
   return inner;
+}
+
+std::optional<std::string> CommandPart::shell_script() const {
+  const Strings inner = inside("env nice nohup time timeout");
+  const bool is_shell =
+      inner.size() > 2 && base_name(inner.front()).ends_with("sh") && runs_any_code(base_name(inner.front()));
+  return is_shell && js_search("^-[a-z]*c$", inner[inner.size() - 2]) ? std::optional(inner.back())
+                                                                      : std::nullopt;
 }
 
 Strings CommandPart::spellings_for_stopping() const {
@@ -89,7 +100,8 @@ Strings CommandPart::spellings_for_allowing() const {
 CommandParts::CommandParts(const std::string& command, const std::string& home)
     : text(command), reading(read_command(command, home)) {
   understood = reading.depth == CommandReading::Depth::whole &&
-               std::ranges::none_of(reading.commands, redirects_before_a_word);
+               std::ranges::none_of(reading.commands,
+                                    [&](const auto& each) { return ends_after_redirection(each, text); });
   if (understood) {
     for (const auto& each : reading.commands) parts.push_back(understood_part(each));
   } else if (reading.script) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,8 @@ struct CommandPart : CommandReading::Command {
   [[nodiscard]] Strings spellings_for_allowing() const;
   // The words inside those of its wrappers that are in the list.
   [[nodiscard]] Strings inside(std::string_view wrappers) const;
+  // The text after a shell's -c.
+  [[nodiscard]] std::optional<std::string> shell_script() const;
 };
 
 // Wrappers that an allow rule sees through.

@@ -144,9 +144,8 @@ std::optional<Permission> find_dangerous_removal(const Policy& policy, const Com
         if (!name.empty() && is_critical_folder(name, folders))
           return Permission{.ground = Ground::dangerous_removal, .part = name};
       }
-    } else if (program.ends_with("sh") && runs_any_code(program) &&
-               js_search("^-[a-z]*c$", words[words.size() - 2])) {
-      if (auto found = find_dangerous_removal(policy, CommandParts(words.back(), folders.home))) return found;
+    } else if (const auto script = part.shell_script()) {
+      if (auto found = find_dangerous_removal(policy, CommandParts(*script, folders.home))) return found;
     }
   }
   return std::nullopt;

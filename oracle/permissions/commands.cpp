@@ -21,6 +21,7 @@ class CommandJudge {
     if (paths.denied) return *paths.denied;
     if (stop) return *stop;
     if (auto removal = find_dangerous_removal(policy_, command_)) return *removal;
+    if (auto denied = denial_beside_removal()) return *denied;
     if (policy_.mode() == PermissionMode::bypass) return {Decision::allow, Ground::mode};
     if (sandboxed && policy_.allows_sandboxed() && suits_the_sandbox())
       return {Decision::allow, Ground::sandbox};
@@ -87,6 +88,38 @@ class CommandJudge {
     return stop;
   }
 
+  // The client looks into a shell's -c script only if that removes something, and then asks.
+  [[nodiscard]] std::optional<Permission> denial_beside_removal() const {
+    for (const auto& part : command_.parts) {
+      const auto script = part.shell_script();
+      if (!script || !script->contains("rm")) continue;
+      const CommandJudge inner(policy_, *script);
+      if (auto nested = inner.denial_beside_removal()) return nested;
+      const auto removes = [](const CommandPart& each) {
+        const Strings words = each.inside("env sudo");
+        return !words.empty() && is_listed("rm rmdir", base_name(words.front()));
+      };
+      auto stop = inner.stopping_rule();
+      if (!stop || stop->decision != Decision::deny || std::ranges::none_of(inner.command_.parts, removes))
+        continue;
+      stop->decision = Decision::ask;
+      return stop;
+    }
+    return std::nullopt;
+  }
+
+  // With any Read rule to keep, the client does not let xargs hand a reader names that it cannot see.
+  [[nodiscard]] bool reads_unseen_names(const Strings& words) const {
+    const auto guards_reading = [](const Rule& rule) {
+      return rule.list != Decision::allow && rule.tool == "Read" && rule.path;
+    };
+    if (words.front() != "xargs" || std::ranges::none_of(policy_.rules(), guards_reading)) return false;
+    Strings reader = wrapped_command(words);
+    if (reader.empty()) return false;
+    reader.append_range(Strings{"pattern", "file"});
+    return std::ranges::any_of(file_operands(reader), &FileOperand::read);
+  }
+
   // The client asks about $PWD/x, but knows which file that is.
   [[nodiscard]] std::optional<Permission> denial_through_pwd() const {
     if (!command_.text.contains("$PWD/")) return std::nullopt;
@@ -120,8 +153,8 @@ class CommandJudge {
     }
     const Strings words = part.inside(neutral_wrappers);
     if (hides_a_command(words) || (words.front() == "find" && part.has_pattern)) return nullptr;
-    if (words.size() > 1 && words[0] == "xargs" && words[1] != "git" && !spellings.empty() &&
-        spellings.back().starts_with("xargs ") &&
+    if (words.size() > 1 && words[0] == "xargs" && words[1] != "git" && !reads_unseen_names(words) &&
+        !spellings.empty() && spellings.back().starts_with("xargs ") &&
         std::ranges::none_of(file_operands({words.begin() + 1, words.end()}), &FileOperand::written))
       spellings.push_back(spellings.back().substr(words[0].size() + 1));
     return find(Decision::allow, spellings, false);
@@ -137,7 +170,7 @@ class CommandJudge {
       } else if (const auto* rule = allowing_rule(part)) {
         permission.ground = Ground::rule;
         permission.rules.push_back(rule);
-      } else if (!plain) {
+      } else if (!plain || reads_unseen_names(part.words)) {
         return {.part = part.source.text};
       } else if (!is_read_only(
                      part.inside(part.words.size() > 1 && part.words[1] == "-k" ? "" : "command timeout"),

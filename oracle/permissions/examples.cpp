@@ -69,8 +69,10 @@ std::string example_path(const PathPattern& pattern, bool names_folder) {
   for (const auto& step : pattern.steps()) {
     if (step != "**") path += "/" + filled_step(step);
   }
-  return names_folder || pattern.steps().empty() || pattern.steps().back() == "**" ? path + "/example.txt"
-                                                                                   : path;
+  if (!names_folder && !pattern.steps().empty() && pattern.steps().back() != "**") return path;
+  return path + (path.ends_with("/.ssh")   ? "/id_rsa"
+                 : path.ends_with("/.aws") ? "/credentials"
+                                           : "/example.txt");
 }
 
 }  // namespace guardfuzz::permissions

@@ -31,7 +31,7 @@ bool is_read_only_git(const Strings& words) {
       {"worktree", "^ list( |$)"}};
   if (words.size() < 2) return false;
   if (lookups.contains(words[1]))
-    return !any_argument(words, "^(--(output|ext-diff|open-files-in-pager|upload-pack)|-O)");
+    return !any_argument(words, "^(--(output|ext-diff|open-files-in-pager|upload-pack)|-O)|\\{");
   const auto form = forms.find(words[1]);
   return form != forms.end() &&
          js_search(form->second, format_each(Strings(words.begin() + 2, words.end()), " {}"));
@@ -89,7 +89,7 @@ bool is_read_only(const Strings& words, bool has_pattern) {
       {"sort", "^(-[a-z]*o|--output|--compress)"},
       {"ss", "^-[KD]"},
       {"tree", "^-[oR]"},
-      {"uniq", "^[^-]"},
+      {"uniq", "^[^-]|^-w"},
       {"whoami", "^"}};
   static const Names whole_commands{"claude --help", "claude -h",        "ip addr",          "node --version",
                                     "node -v",       "python --version", "python3 --version"};

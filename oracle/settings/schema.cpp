@@ -164,6 +164,7 @@ KeySchema top() {
   add(keys, "sandbox", sandbox());
   add(keys, "permissions", permissions());
   add(keys, "hooks", {any});  // read_hooks() judges it
+  add(keys, "feedbackSurveyState", {any});
   add(keys, "disableAllHooks", {boolean});
   add(keys, "allowManagedHooksOnly allowManagedPermissionRulesOnly",
       {.shape = boolean, .reach = managed, .lock = true, .nullable = true});
