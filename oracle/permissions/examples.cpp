@@ -9,6 +9,7 @@ namespace {
 
 // A word that makes the command before it a real one.
 std::string operand_after(std::string_view start) {
+  start.remove_prefix(start.rfind('|') + 1);
   const auto words = split(trim(start), ' ');
   if (js_search("^(curl|wget)", words.front())) return "https://files.example.test/a";
   if (js_search("^(sudo|doas|su|eval|exec|nohup|xargs)$", trim(start))) return "make";
