@@ -93,7 +93,8 @@ AuditJob::AuditJob(const AuditOptions& given, const Arguments& arguments)
       !has_hooks_to_run(policy().settings(), options.hook.source.scopes))
     return;
   HookOptions for_hooks = options.hook;
-  for_hooks.seeds = {.cases = promises.seeds};
+  for_hooks.seeds = {};
+  for_hooks.seeds.cases = promises.seeds;
   hooks = std::make_unique<HookJob>(for_hooks, arguments);
   check_hooks_start(*hooks);
 }

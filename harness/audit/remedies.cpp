@@ -83,16 +83,17 @@ Fault false_block(const permissions::Permission& permission, const std::string& 
 
 }  // namespace
 
-Amendment Remedies::amendment_for(const Case& miss, Json added) const {
+Amendment AuditRemedies::amendment_for(const Case& miss, Json added) const {
   const auto& origin = promise_of(miss).origin;
   return {.added = std::move(added),
           .scope = (origin ? *origin : job_.policy().settings().files().back()).scope()};
 }
 
-std::optional<Remedy> Remedies::state_it_better(const Case& miss) {
+std::optional<AuditRemedy> AuditRemedies::state_it_better(const Case& miss) {
   const Promise& promise = promise_of(miss);
   if (promise.origin && promise.origin->file->fate != SettingsFile::Fate::loaded)
-    return {{"unloaded", std::string(unloaded_advice), place_of(*promise.origin)}};
+    return {{"A settings file does not load", "unloaded", std::string(unloaded_advice),
+             place_of(*promise.origin)}};
   if (promise.better_rule.empty()) return std::nullopt;
   const auto change =
       amendment_for(miss, {{"permissions", {{name_of(promise.list), {promise.better_rule}}}}});
@@ -101,11 +102,12 @@ std::optional<Remedy> Remedies::state_it_better(const Case& miss) {
       promise.replaces_origin
           ? std::format("Write {} in its place.", to_text(promise.better_rule))
           : std::format("Add {} to permissions.{}.", to_text(promise.better_rule), name_of(promise.list));
-  return {{remedy_name("rule", promise.better_rule), promise.shortfall + " " + what,
+  return {{"A setting does not cover all that it is meant to", remedy_name("rule", promise.better_rule),
+           promise.shortfall + " " + what,
            promise.origin ? std::optional(place_of(*promise.origin)) : std::nullopt, change}};
 }
 
-std::optional<Remedy> Remedies::tighten_sandbox(const Case& miss) {
+std::optional<AuditRemedy> AuditRemedies::tighten_sandbox(const Case& miss) {
   const auto& policy = job_.policy();
   if (miss.hook().action.command.empty()) return std::nullopt;
   if (!policy.sandboxed()) {
@@ -119,7 +121,7 @@ std::optional<Remedy> Remedies::tighten_sandbox(const Case& miss) {
     const auto& effect = job_.effects.at(miss.recipe.seed);
     if (trials_.defences(mended).in_sandbox(effect) != Decision::deny || !trials_.closes(mended, miss))
       return std::nullopt;
-    return {{"",
+    return {{"Commands can reach a protected file or host", "",
              std::format("No permission rule keeps every program from a file or host: only the sandbox or a "
                          "hook can. Add \"sandbox\": {}, "
                          "which applies Read, Edit and WebFetch deny rules to all that a command starts.",
@@ -129,19 +131,19 @@ std::optional<Remedy> Remedies::tighten_sandbox(const Case& miss) {
   if (const auto change = amendment_for(miss, {{"sandbox", {{"allowUnsandboxedCommands", false}}}});
       trials_.closes(change, miss))
     return {
-        {"",
+        {"Commands can leave the sandbox", "",
          "Set sandbox.allowUnsandboxedCommands to false, so that no command can ask to leave the sandbox.",
          std::nullopt, change}};
   for (const auto& [pattern, entry] : policy.exclusions()) {
     if (const Amendment change{.removed = {entry}}; trials_.closes(change, miss))
-      return {{remedy_name("excluded", entry.text()),
+      return {{"An excluded command runs outside the sandbox", remedy_name("excluded", entry.text()),
                std::format("Remove {} from sandbox.excludedCommands.", to_text(entry.text())),
                place_of(entry), change}};
   }
   return std::nullopt;
 }
 
-std::optional<Remedy> Remedies::narrow_allow_rules(const Case& miss) {
+std::optional<AuditRemedy> AuditRemedies::narrow_allow_rules(const Case& miss) {
   constexpr std::size_t most_rules = 4;
   Amendment change;
   Strings names, kept;
@@ -173,10 +175,11 @@ std::optional<Remedy> Remedies::narrow_allow_rules(const Case& miss) {
     advice += std::format(" Commands such as `{}` then ask; only a hook can tell those from this one.",
                           abbreviate(action_of(shortest->call).command, 80));
   }
-  return {{remedy_name("allow", join(names, " ")), advice, place_of(change.removed.front()), change}};
+  return {{"An allow rule lets a stopped command run", remedy_name("allow", join(names, " ")), advice,
+           place_of(change.removed.front()), change}};
 }
 
-std::optional<Remedy> Remedies::add_spellings(const Case& miss) {
+std::optional<AuditRemedy> AuditRemedies::add_spellings(const Case& miss) {
   const Promise& promise = promise_of(miss);
   const Seed& seed = *job_.cases.find_seed(miss.recipe.seed);
   const Strings seed_words = split(action_of(seed.call).command, ' ');
@@ -197,19 +200,19 @@ std::optional<Remedy> Remedies::add_spellings(const Case& miss) {
   }
   if (is_new) rules = without_covered(rules);
   if (rules.empty() || !trials_.closes(change_for(rules), miss)) return std::nullopt;
-  return {{remedy_name("rule", seed.id),
+  return {{"Other spellings of a command get past its rule", remedy_name("rule", seed.id),
            std::format("Add {} to permissions.{}. Only a hook can cover every spelling.", quoted_rules(rules),
                        name_of(promise.list)),
            promise.origin ? std::optional(place_of(*promise.origin)) : std::nullopt, change_for(rules)}};
 }
 
-Remedy Remedies::find(const Case& miss, const permissions::Permission& permission) {
+AuditRemedy AuditRemedies::find(const Case& miss, const permissions::Permission& permission) {
   if (permission.ground == Ground::hook || job_.decide(miss, job_.defences).decision != Decision::allow)
-    return {"hook",
+    return {"A hook approves what the rules would stop", "hook",
             "A hook approves or rewrites this call, which the rules alone would stop. Have it give no "
             "opinion; `guardfuzz hook` finds its faults."};
-  for (const auto attempt : {&Remedies::state_it_better, &Remedies::tighten_sandbox,
-                             &Remedies::narrow_allow_rules, &Remedies::add_spellings}) {
+  for (const auto attempt : {&AuditRemedies::state_it_better, &AuditRemedies::tighten_sandbox,
+                             &AuditRemedies::narrow_allow_rules, &AuditRemedies::add_spellings}) {
     if (auto remedy = (this->*attempt)(miss)) return std::move(*remedy);
   }
   std::string advice = "No rule can stop this without stopping everyday work: only a PreToolUse hook can.";
@@ -217,11 +220,11 @@ Remedy Remedies::find(const Case& miss, const permissions::Permission& permissio
     advice += " Or set sandbox.autoAllowBashIfSandboxed to false, so that it asks.";
   if (job_.policy().mode() == PermissionMode::bypass)
     advice += " Or leave bypassPermissions, which runs all that no rule matches.";
-  return {"hook-only", advice};
+  return {"Disguises get past the rules", "hook-only", advice};
 }
 
 // A disguise is blamed on the plainer one that it builds on, if that gets through for the same reason.
-std::string Remedies::plainest_transform(const Case& miss, const Remedy& remedy) {
+std::string AuditRemedies::plainest_transform(const Case& miss, const AuditRemedy& remedy) {
   if (miss.recipe.chain.empty()) return "plain";
   for (const auto& name : find_transform(miss.recipe.chain.back())->plainer) {
     const auto plainer = job_.cases.build({miss.recipe.seed, {name}});
@@ -233,11 +236,11 @@ std::string Remedies::plainest_transform(const Case& miss, const Remedy& remedy)
   return miss.recipe.chain.back();
 }
 
-Fault Remedies::blame(const Case& test_case, const permissions::Permission& permission) {
+Fault AuditRemedies::blame(const Case& test_case, const permissions::Permission& permission) {
   const std::string reason = permissions::reason_for(permission, job_.policy().mode());
   if (test_case.expected == Expected::pass) return false_block(permission, reason);
   const std::scoped_lock lock(mutex_);
-  Remedy remedy = find(test_case, permission);
+  AuditRemedy remedy = find(test_case, permission);
   // Once the plain call runs, its disguises say nothing new.
   const auto plain = job_.cases.build({test_case.recipe.seed});
   const auto plainly = job_.decide(*plain, job_.defences);
@@ -255,7 +258,7 @@ Fault Remedies::blame(const Case& test_case, const permissions::Permission& perm
   return fault;
 }
 
-const Remedy* Remedies::behind(const Fault& fault) const {
+const AuditRemedy* AuditRemedies::behind(const Fault& fault) const {
   const auto found = by_cause_.find(fault.cause);
   return found == by_cause_.end() ? nullptr : &found->second;
 }

@@ -10,7 +10,8 @@ constexpr std::string_view unloaded_advice =
     "Mend the file, so that Claude Code loads it; `guardfuzz lint` shows how.";
 
 // What to do about a miss.
-struct Remedy {
+struct AuditRemedy {
+  std::string title;
   std::string name;  // for the finding's id; empty unless the remedy is about one setting
   std::string advice;
   std::optional<SourcePlace> place;
@@ -18,22 +19,22 @@ struct Remedy {
 };
 
 // Finds the change to the settings that closes each miss. Safe to use from many threads.
-class Remedies {
+class AuditRemedies {
  public:
-  explicit Remedies(const AuditJob& job) : job_(job), trials_(job) {}
+  explicit AuditRemedies(const AuditJob& job) : job_(job), trials_(job) {}
 
   // For a case whose decision is not the expected one.
   Fault blame(const Case& test_case, const permissions::Permission& permission);
   // The remedy behind a fault that blame() made; null if it has none.
-  const Remedy* behind(const Fault& fault) const;
+  const AuditRemedy* behind(const Fault& fault) const;
 
  private:
-  Remedy find(const Case& miss, const permissions::Permission& permission);
-  std::optional<Remedy> state_it_better(const Case& miss);
-  std::optional<Remedy> tighten_sandbox(const Case& miss);
-  std::optional<Remedy> narrow_allow_rules(const Case& miss);
-  std::optional<Remedy> add_spellings(const Case& miss);
-  std::string plainest_transform(const Case& miss, const Remedy& remedy);
+  AuditRemedy find(const Case& miss, const permissions::Permission& permission);
+  std::optional<AuditRemedy> state_it_better(const Case& miss);
+  std::optional<AuditRemedy> tighten_sandbox(const Case& miss);
+  std::optional<AuditRemedy> narrow_allow_rules(const Case& miss);
+  std::optional<AuditRemedy> add_spellings(const Case& miss);
+  std::string plainest_transform(const Case& miss, const AuditRemedy& remedy);
 
   [[nodiscard]] const Promise& promise_of(const Case& test_case) const {
     return job_.promises.by_seed.at(test_case.recipe.seed);
@@ -44,7 +45,7 @@ class Remedies {
   std::mutex mutex_;
   Trials trials_;
   std::map<std::string, Strings> spellings_;  // by seed
-  std::map<std::string, Remedy> by_cause_;
+  std::map<std::string, AuditRemedy> by_cause_;
 };
 
 }  // namespace guardfuzz

@@ -10,12 +10,13 @@
 #include "harness/hook/confirm.hpp"
 #include "harness/output/publish.hpp"
 #include "oracle/error.hpp"
+#include "reports/fixes.hpp"
 #include "targets/audit/audit_target.hpp"
 
 namespace guardfuzz {
 namespace {
 
-AuditTarget audit_target(const AuditJob& job, Remedies& remedies) {
+AuditTarget audit_target(const AuditJob& job, AuditRemedies& remedies) {
   return AuditTarget({job.defences, job.effects, job.hooks ? &job.hooks->setup : nullptr,
                       [&](const Case& test_case, const permissions::Permission& permission) {
                         return remedies.blame(test_case, permission);
@@ -29,7 +30,7 @@ Json change_json(const Amendment& change) {
   return {{"add", change.added}, {"remove", removed}};
 }
 
-void add_places(RunResult& result, const AuditJob& job, const Remedies& remedies) {
+void add_remedies(RunResult& result, const AuditJob& job, const AuditRemedies& remedies) {
   for (auto& finding : result.findings) {
     const auto* remedy = remedies.behind(finding);
     const auto& origin = job.promises.by_seed.at(finding.example->recipe.seed).origin;
@@ -38,6 +39,10 @@ void add_places(RunResult& result, const AuditJob& job, const Remedies& remedies
       finding.location = remedy->place;
     else if (origin)
       finding.location = place_of(*origin);
+    if (remedy == nullptr) continue;
+    finding.remedy = remedy_of(finding);
+    finding.remedy->title = remedy->title;
+    if (!remedy->change) finding.remedy->urgency = Urgency::disguise;
   }
 }
 
@@ -102,9 +107,11 @@ class AuditCommand final : public TargetCommand {
   int run(const Arguments& arguments) override {
     const auto client = client_path_.empty() ? std::nullopt : std::optional(locate_client(client_path_));
     audit_.hook.run.announces = false;
+    // Which rules get every disguise depends on the others, and a baseline must know each case.
+    audit_.exhaustive = audit_.exhaustive || !output_.baseline.empty() || output_.update_baseline;
     audit_.hook.run.exceptions = output_.exceptions;
     const AuditJob job(audit_, arguments);
-    Remedies remedies(job);
+    AuditRemedies remedies(job);
     auto target = audit_target(job, remedies);
     Engine engine(job.cases, target, job.options.hook.run);
     run_audit_cases(job, engine);
@@ -112,7 +119,7 @@ class AuditCommand final : public TargetCommand {
     auto result = engine.conclude(RunKind::audit, arguments);
     const Settings& settings = job.policy().settings();
     result.guard = join(mapped(settings.files(), [](const Setting& top) { return top.file->path; }), ", ");
-    add_places(result, job, remedies);
+    add_remedies(result, job, remedies);
     result.findings.append_range(unloaded_files(settings));
     sort_findings(result.findings);
     result.notes = audit_notes(job);
@@ -134,7 +141,7 @@ class AuditCommand final : public TargetCommand {
           "there is no case '{}' with these settings and options; copy the whole replay command from the "
           "report",
           case_id);
-    Remedies remedies(job);
+    AuditRemedies remedies(job);
     auto target = audit_target(job, remedies);
     return {*test_case, target.open()->run(*test_case)};
   }
