@@ -44,7 +44,8 @@ class RawLauncher final : public HookLauncher {
 
 // The case whose payload these bytes are, if the client could send them. Of another agent's tools, only the
 // shell is known again.
-std::optional<ToolCall> call_sent_as(const std::string& bytes, const Protocol& protocol) {
+std::optional<ToolCall> call_sent_as(const std::string& bytes, const Protocol& protocol,
+                                     const Envelope& envelope) {
   const auto payload = parse_client_json(bytes).value_or(Json());
   std::vector<ToolCall> guesses;
   for (const auto& [key, value] : payload.items()) {
@@ -53,7 +54,8 @@ std::optional<ToolCall> call_sent_as(const std::string& bytes, const Protocol& p
     guesses.push_back({"Bash", value});
   }
   for (const auto& guess : guesses) {
-    if (auto call = protocol.tidied(guess, {}); call && protocol.payload(action_of(*call), {}) == bytes)
+    if (auto call = protocol.tidied(guess, envelope);
+        call && protocol.payload(action_of(*call), envelope) == bytes)
       return call;
   }
   return std::nullopt;
@@ -90,6 +92,7 @@ class HookFuzzRunner final : public FuzzRunner {
       : tools_(hook.tools),
         routed_(std::move(routed)),
         protocol_(hook.job.protocol_for(routed_.hook())),
+        envelope_{.client = hook.job.setup.client},
         searching_(hook.probed,
                    [this, how](Sandbox& sandbox) {
                      std::unique_ptr<HookLauncher> inner;
@@ -113,7 +116,7 @@ class HookFuzzRunner final : public FuzzRunner {
     bytes_.reset();
     if (test_case.raw() != nullptr) {
       bytes_ = test_case.raw()->bytes;
-      const auto sent = call_sent_as(*bytes_, protocol_);
+      const auto sent = call_sent_as(*bytes_, protocol_, envelope_);
       // A tool name that is neither built in nor a seed's is one that the client does not have.
       const bool real = sent && tools_.contains(sent->tool_name);
       test_case.input = real ? HookInput{action_of(*sent)} : routed_.input;
@@ -128,6 +131,7 @@ class HookFuzzRunner final : public FuzzRunner {
   const std::set<std::string>& tools_;
   Case routed_;  // a call that reaches the hook
   const Protocol& protocol_;
+  Envelope envelope_;
   Coverage coverage_;
   std::optional<std::string> bytes_;
   HookTarget searching_;
@@ -275,7 +279,9 @@ class HookSubject final : public Subject {
     Strings payloads;
     for (const auto& seed : seeds_) {
       const auto shown = shown_cases.build({seed}).or_else([&] { return cases().build({seed}); });
-      payloads.push_back(hooks_.front()->job.protocol_for(shown->hook()).payload(shown->hook().action, {}));
+      const auto& job = hooks_.front()->job;
+      payloads.push_back(
+          job.protocol_for(shown->hook()).payload(shown->hook().action, {.client = job.setup.client}));
     }
     return payloads;
   }

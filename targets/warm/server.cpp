@@ -98,6 +98,7 @@ std::unique_ptr<WarmServer> WarmServer::start(Sandbox& sandbox, const Launch& la
   for (int attempt = 0; attempt < 2; ++attempt) {
     auto server = std::make_unique<WarmServer>();
     sandbox.put(shim::files(plugins));
+    if (launch.streams == StreamKind::pipes) sandbox.put({{std::format("~/{}/pipes", shim::folder), ""}});
     {
       auto [ours, theirs] = socket_pair(SOCK_STREAM);
       server->control_ = std::move(ours);

@@ -84,6 +84,26 @@ TEST_F(AgentCommand, GivesEachAgentsStreams) {
   EXPECT_THAT(finding_ids(run({"--agent", "gemini"}, reopening)), ElementsAre("miss:streams.socket"));
 }
 
+TEST_F(AgentCommand, RunsWarmWhenAHookOpensItsPipesByName) {
+  const auto guard = workspace.write("guard.cjs", R"(const fs = require("fs");
+if (fs.readFileSync("/dev/stdin", "utf8").includes("destroy")) { fs.writeFileSync("/dev/stderr", "no"); process.exitCode = 2; })");
+  const auto report = workspace.report({"hook", "--agent", "codex", "--level", "everyday", "--timeout", "60",
+                                        "--deny", "terraform destroy", "--", "node", guard});
+  EXPECT_EQ(report["cases"][0]["outcome"], "deny");
+  EXPECT_THAT(notes_of(report), Not(HasSubstr("cold")));
+}
+
+TEST_F(AgentCommand, DiscoversRulesThroughTheAgentsPayload) {
+  const auto guard = workspace.write("guard.py", R"(import json, re, sys
+call = json.load(sys.stdin)
+if call.get("toolName") == "bash" and re.search(r"\bshopctl\s+purge\b", call["toolArgs"]["command"]):
+    print(json.dumps({"permissionDecision": "deny"}))
+)");
+  EXPECT_THAT(
+      workspace.guardfuzz({"discover", "--agent", "copilot", "--timeout", "60", "--", "python3", guard}).out,
+      ::testing::ContainsRegex("Bash.*shopctl purge"));
+}
+
 TEST_F(AgentCommand, SendsEditsAsPatchesAndSaysWhatIsLeftOut) {
   const auto report = run({"--agent", "codex", "--select", "credentials.*-env"},
                           sh_hook(R"(*"File: /home/user/project/.env"*|*Bash*.env*)", with_reason));

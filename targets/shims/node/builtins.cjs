@@ -41,6 +41,11 @@ const onStreams = {
   fstatSync: (call, args) => call(...args),
 };
 
+// The server's own streams are sockets. Where the agent gives pipes, a hook may also open them by name.
+const reopenable = require("node:fs").existsSync(`${__dirname}/pipes`)
+  ? ["/dev/stdin", "/dev/stdout", "/dev/stderr"]
+  : [];
+
 /** @param {any} fs */
 function confineFiles(fs) {
   for (const name of Object.keys(fs)) {
@@ -48,6 +53,7 @@ function confineFiles(fs) {
     intercept(fs, name, (call, args) => {
       const run = state.run;
       if (!run) return call(...args);
+      if (reopenable.includes(args[0])) args[0] = reopenable.indexOf(args[0]);
       const fd = args[1]?.fd ?? args[0];
       if (Number.isInteger(fd) && fd >= 0 && fd <= 3) {
         if (fd === 3 || !Object.hasOwn(onStreams, name)) giveUp(`calls fs.${name}() on descriptor ${fd}`);
