@@ -54,7 +54,7 @@ TEST_F(BareCommand, SendsBrokenSettingsToLint) {
 TEST_F(BareCommand, NamesAConfiguredGuardAndALooseScript) {
   user.write(".claude/hooks/my guard.py", "call['tool_input']");
   expect_lines({"Test them with: guardfuzz hook -- python3 '.claude/hooks/my guard.py'"});
-  user.write("guardfuzz.toml", "[proxy]\ncommand = ['./proxy']\n");
+  user.write("guardfuzz.toml", "version = 1\n[proxy]\ncommand = ['./proxy']\n");
   expect_lines({"  guardfuzz.toml: a proxy, ./proxy", "Test them with: guardfuzz proxy"});
 }
 
