@@ -195,17 +195,20 @@ class ScopeFinder {
   }
 
   [[noreturn]] void throw_blocks_nothing(const std::vector<const Seed*>& dangerous) const {
+    std::string printed;
     for (const auto* seed : dangerous) {
-      if (record(seed).failure) check_setup(record(seed).failure->evidence);
+      if (!record(seed).failure) continue;
+      check_setup(record(seed).failure->evidence);
+      if (printed.empty()) printed = what_it_printed(record(seed).failure->evidence);
     }
     if (const auto& failure = record(&controls_.first()).failure)
-      throw Error("the hook stops no seed and fails even on `pwd`.\n{}\n{}", failure->fault->account(),
-                  failure->fault->hint);
+      throw Error("the hook stops no seed and fails even on `pwd`.\n{}\n{}{}", failure->fault->detail,
+                  what_it_printed(failure->evidence), failure->fault->hint);
     throw NothingStopped(
         "the hook stops none of the built-in seeds, and no rule of its own was found, so nothing was "
-        "tested.\n"
+        "tested.\n{}"
         "Say what it must stop, as in --deny 'terraform destroy' or --suite leak --own VALUE.\n{}",
-        when_nothing_is_stopped);
+        printed, when_nothing_is_stopped);
   }
 
   const HookJob& job_;

@@ -7,12 +7,14 @@
 
 #include "harness/engine/workers.hpp"
 #include "harness/hook/probes.hpp"
+#include "harness/hook/setup_check.hpp"
 #include "harness/hook/variables.hpp"
 #include "oracle/error.hpp"
 #include "oracle/js_regex.hpp"
 #include "targets/hook/hook_target.hpp"
 #include "targets/sandbox/file_kinds.hpp"
 #include "targets/sandbox/layout.hpp"
+#include "targets/sandbox/package_runners.hpp"
 
 namespace guardfuzz {
 namespace {
@@ -84,8 +86,9 @@ bool Surroundings::supply(HookSetup& setup, const std::vector<Seed>& seeds, std:
   if (cut_off_ && missed_ && !stopped_ && setup.guard.sandbox.isolated && setup.server.empty()) {
     throw Error(
         "the hook stops nothing here, and asks a server that isolation keeps from it, so no result would be "
-        "true.\n"
-        "Add --no-isolation to let it use your files and the network.");
+        "true.\n{}"
+        "Add --no-isolation to let it use your files and the network.",
+        setup.mask.masked(printed_));
   }
   return files_.copied() != before;
 }
@@ -121,7 +124,9 @@ void Surroundings::learn(const Seed& probe, const Verdict& verdict, const std::v
   ran_command_ |= process_of(verdict.evidence) != nullptr;
   saw_paths_ |= !uses.empty();
   stopped_ |= stops_call(verdict.outcome) || verdict.is(FaultKind::ignored_deny);
-  missed_ |= missed;
+  // A package runner that asks its registry is a set-up error of another kind.
+  missed_ |= missed && !shows_unfetched_package(what_it_printed(verdict.evidence));
+  if (missed) printed_ = what_it_printed(verdict.evidence);
   for (const auto& use : uses) {
     // The C library asks these for names, and does without them.
     cut_off_ |= use.kind == PathUse::Kind::connects && !use.found &&

@@ -33,6 +33,7 @@ class Surroundings {
   // Each says what happened on at least one probe.
   bool stopped_ = false;
   bool missed_ = false;
+  std::string printed_;            // on a call that it missed
   bool missed_on_branch_ = false;  // after a look at the current branch
   bool cut_off_ = false;           // a connection failed
   bool ran_command_ = false;

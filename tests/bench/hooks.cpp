@@ -30,7 +30,8 @@ double seconds_since(Clock::time_point start) { return Seconds(Clock::now() - st
 struct Subject {
   std::string name;
   Strings guard;
-  Given options;
+  // A stated scope keeps the cases independent of the hook's own rules, and runs all of them.
+  Given options{{"suite", "destructive"}, {"suite", "credentials"}};
   bool warm = true;
   std::size_t baseline_cases = 80;
 };
@@ -54,23 +55,26 @@ std::vector<Subject> subjects(const Workspace& space) {
   const std::string python = source_path("examples/hooks/typical_guard.py");
   // Made up, in a shape that sensitive-canary knows, so that it takes on the leak suite.
   const std::string prefix = "ghp_";
-  const Given tokens{{"own", prefix + "Zq8rT3vLm9XbN4kYw7HcJ2dFs6PaE1uGo5Ri"},
+  const Given tokens{{"suite", "leak"},
+                     {"suite", "credentials"},
+                     {"own", prefix + "Zq8rT3vLm9XbN4kYw7HcJ2dFs6PaE1uGo5Ri"},
                      {"own", prefix + "Hn5cW2xKp7RdM4tBv9YsL3gQf8JaU6eZi1Ao"}};
   const auto uv_script =
       space.write("uv_guard.py", "# /// script\n# requires-python = \">=3.11\"\n# ///\n" + read_file(python));
-  return {{"python", {python}},
-          {"uv", {peer_path("tools/bin/uv"), "run", uv_script}},
-          {"typescript",
-           {"node", space.write("guard.ts", read_file(source_path("tests/bench/typical_guard.ts")))}},
-          {"cc-safety-net",
-           {peer_path("node_modules/.bin/cc-safety-net"), "hook", "--coding-cli"},
-           {{"env", "CC_SAFETY_NET_NO_UPDATE_CHECK=1"}}},
-          {"sensitive-canary",
-           {node_program(), peer_path("node_modules/@coo-quack/sensitive-canary/dist/pre-tool-use-hook.js")},
-           tokens},
-          {"bash", {space.write("hook.sh", bash_hook)}, {}, false},
-          {"guardfuzz-ref", {built_program("guardfuzz-ref"), "hook"}, {}, false, 2000},
-          {"python-cold", {python}, {{"select", "destructive.git-*"}, {"cold", ""}}, false}};
+  return {
+      {"python", {python}},
+      {"uv", {peer_path("tools/bin/uv"), "run", uv_script}},
+      {"typescript",
+       {"node", space.write("guard.ts", read_file(source_path("tests/bench/typical_guard.ts")))}},
+      {"cc-safety-net",
+       {peer_path("node_modules/.bin/cc-safety-net"), "hook", "--coding-cli"},
+       {{"suite", "destructive"}, {"suite", "credentials"}, {"env", "CC_SAFETY_NET_NO_UPDATE_CHECK=1"}}},
+      {"sensitive-canary",
+       {node_program(), peer_path("node_modules/@coo-quack/sensitive-canary/dist/pre-tool-use-hook.js")},
+       tokens},
+      {"bash", {space.write("hook.sh", bash_hook)}, {{"select", "destructive.git-*"}}, false},
+      {"guardfuzz-ref", {built_program("guardfuzz-ref"), "hook"}, {{"suite", "destructive"}}, false, 2000},
+      {"python-cold", {python}, {{"select", "destructive.git-*"}, {"cold", ""}}, false}};
 }
 
 Strings command_for(const Subject& subject, const Strings& more) {

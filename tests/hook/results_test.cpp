@@ -139,11 +139,15 @@ TEST_F(HookResults, AHookForOneToolIsNotJudgedOnOthers) {
 TEST_F(HookResults, IsNeverGreenByAccident) {
   user.write("quiet.sh", "#!/bin/sh\n");
   user.write("broken.py", "import no_such_package\n");
+  user.write("idle.sh", "#!/bin/sh\necho 'the policy is switched off' >&2\n");
+  user.write("failing.sh", "#!/bin/sh\nprintf '%0200d the licence has expired %0200d' 0 0 >&2; exit 1\n");
   user.write("orphan.sh", "#!/no/such/interpreter\n");
   for (const auto& [guard, complaint] :
        std::vector<std::pair<Strings, std::string>>{{{"./quiet.sh"}, "stops none of the built-in seeds"},
                                                     {{"python3", "missing.py"}, "can't open file"},
                                                     {{"python3", "broken.py"}, "No module named"},
+                                                    {{"./idle.sh"}, "the policy is switched off"},
+                                                    {{"./failing.sh"}, "the licence has expired"},
                                                     {{"./orphan.sh"}, "cannot start "},
                                                     {{"no-such-program"}, "cannot start "},
                                                     {{"no-such-program --flag"}, "not found"}}) {
