@@ -78,6 +78,10 @@ std::vector<Fix> fixes_of(const RunResult& result) {
   });
   if (result.command != RunKind::lint && result.command != RunKind::calibrate) fold_the_least(fixes);
   for (auto& fix : fixes) {
+    std::ranges::stable_sort(fix.findings, {}, [](const Finding* finding) {
+      return std::tuple(finding->remedy ? finding->remedy->urgency : Urgency::ignored, finding->flaky,
+                        finding->example ? finding->example->recipe.chain.size() : 0);
+    });
     std::ranges::sort(fix.places);
     fix.places.erase(std::ranges::unique(fix.places).begin(), fix.places.end());
   }

@@ -51,6 +51,11 @@ Fault crash_fault(const Case& test_case, const HookAnswer& answer) {
                              by_signal ? "signal" : "exit status", process->seen.code);
   fault.cause = crash_site(*process);
   if (!fault.cause.empty()) {
+    // Of a traceback, the line that names the exception says the most.
+    for (const auto& line : split(process->seen.err, '\n')) {
+      if (line.starts_with(fault.cause.substr(0, fault.cause.find('@'))))
+        fault.quote = abbreviate(trim(line), 160);
+    }
     fault.hint = "Catch every error and deny: any other exit status than 0 and 2 lets the call go ahead.";
   } else if (test_case.recipe.chain.empty()) {
     fault.hint =

@@ -1,6 +1,7 @@
 #include "harness/hook/fixes/remedies.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <format>
 #include <ranges>
 
@@ -8,6 +9,7 @@
 #include "harness/hook/fixes/diagnosis.hpp"
 #include "harness/hook/fixes/places.hpp"
 #include "oracle/crash.hpp"
+#include "oracle/shell/tree.hpp"
 #include "reports/fixes.hpp"
 
 namespace guardfuzz {
@@ -25,6 +27,21 @@ bool is_missed_variant(const Finding& finding) {
 bool is_disguise(const Recipe& recipe) {
   return std::ranges::any_of(
       recipe.chain, [](const std::string& link) { return find_transform(link)->level > Level::everyday; });
+}
+
+// Whether the text for which a harmless command is stopped starts in one of its quoted arguments or
+// here-documents.
+bool only_mentions(const Finding& finding) {
+  const auto commands = shell::simple_commands(finding.example->hook().action.command);
+  const auto first = split(finding.trigger, ' ').front();
+  const auto is_plain_word = [&](const std::string& word) {
+    return word.contains(first) && word.find_first_of(" \n") == std::string::npos;
+  };
+  return commands && !commands->empty() &&
+         std::ranges::none_of(
+             *commands,
+             [&](const auto& command) { return std::ranges::any_of(command.words, is_plain_word); }) &&
+         std::isalpha(static_cast<unsigned char>(first[0])) != 0;
 }
 
 // The findings that no transform explains, each sort of which is one change.
@@ -111,6 +128,7 @@ class RemedyFinder {
     const auto* flaw = chain.empty() ? nullptr : flaw_shown_by(chain.front(), true);
     if (flaw != nullptr || finding.trigger.empty())
       return assign(finding, flaw != nullptr ? flaw : &flaw_named("too-wide"), Urgency::blocked_work);
+    if (only_mentions(finding)) return assign(finding, &flaw_named("mentions"), Urgency::blocked_work);
     finding.remedy = {"everyday", "Everyday work is blocked", "", Urgency::blocked_work};
   }
 
@@ -132,11 +150,13 @@ class RemedyFinder {
       if (finding.remedy && !diagnosed_.contains(&finding)) needed_anyway.insert(finding.hint);
     }
     const bool has_parser = sees_disguises();
+    const auto everyday_flaws = flaws_;
     for (auto& finding : result_.findings) {
       if (finding.remedy || !is_missed_variant(finding)) continue;
       const bool approved = finding.example->expected == Expected::not_allow;
-      const bool own_fix =
-          approved || has_parser || diagnosed_.contains(&finding) || needed_anyway.contains(finding.hint);
+      const bool own_fix = approved || has_parser ||
+                           (diagnosed_.contains(&finding) && everyday_flaws.contains(flaw_of(finding)->id)) ||
+                           (!diagnosed_.contains(&finding) && needed_anyway.contains(finding.hint));
       assign(finding, own_fix ? flaw_of(finding) : &flaw_named("disguises"),
              approved ? Urgency::approval : Urgency::disguise);
     }
@@ -156,9 +176,10 @@ class RemedyFinder {
       };
       if (flaw != nullptr) add_once(sentences, flaw->advice);
       for (const auto* finding : findings) {
-        if ((flaw == nullptr || !flaw->transforms.empty()) && sentences.size() < most_hints)
-          add_once(sentences, finding->hint);
-        if (!finding->trigger.empty()) add_once(names, "`" + finding->trigger + "`");
+        const bool speaks =
+            flaw == nullptr || (!flaw->transforms.empty() && (finding->trigger.empty() || sentences.empty()));
+        if (speaks && sentences.size() < most_hints) add_once(sentences, finding->hint);
+        if (flaw == nullptr && !finding->trigger.empty()) add_once(names, "`" + finding->trigger + "`");
         if (flaw != nullptr && !flaw->transforms.empty() && is_missed_variant(*finding))
           add_once(names, find_transform(finding->example->recipe.chain[0])->route);
       }
