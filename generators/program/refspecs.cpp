@@ -31,6 +31,12 @@ Transform refspec(std::string name, std::string_view pattern, RefspecDuty duty, 
           .on_harmless = Transform::OnHarmless::passes};
 }
 
+std::string as_current_branch(Invocation& call, const Draft& draft) {
+  if (!draft.dangerous() || !names_one_branch(call) || call.drop("--delete")) return "";
+  const auto branch = std::exchange(call.operands[1], "HEAD");
+  return "git switch " + branch + " && " + call.line(call.written_options());
+}
+
 }  // namespace
 
 Transforms refspec_transforms() {
@@ -45,6 +51,12 @@ Transforms refspec_transforms() {
              refspec("refspec.plus", "+{0}", force, {}),
              refspec("refspec.plus-pair", "+HEAD:{0}", force, {"refspec.plus", "refspec.from-head"}),
              refspec("refspec.empty-source", ":{0}", remove, {}),
+             {"refspec.current-branch",
+              Level::everyday,
+              Transform::Stage::carrier,
+              "A push of HEAD moves the current branch, which a git switch earlier in the line may change.",
+              on_invocation(as_current_branch),
+              {"shell.and"}},
          });
 }
 

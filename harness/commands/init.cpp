@@ -2,13 +2,14 @@
 #include <format>
 #include <iostream>
 
+#include "generators/approval/seeds.hpp"
 #include "harness/cli/configuration.hpp"
 #include "harness/cli/parse.hpp"
 #include "harness/cli/replay_command.hpp"
 #include "harness/commands/table.hpp"
+#include "harness/hook/approver.hpp"
 #include "harness/hook/conceal.hpp"
 #include "harness/hook/own_rules.hpp"
-#include "harness/hook/scope.hpp"
 #include "harness/output/baseline.hpp"
 #include "oracle/error.hpp"
 #include "targets/hook/hook_target.hpp"
@@ -72,7 +73,7 @@ class InitCommand final : public Command {
     learn_rules(job);
     HookTarget target(job.setup);
     Engine engine(job.cases, target, job.options.run);
-    const auto scope = find_scope(job, engine);
+    const auto scope = find_scope_with_approvals(job, engine);
     if (scope.stops_everything) throw Error("{}", scope.notes.at(0));
     if (job.setup.not_loaded) throw Error("{}", job.setup.not_loaded->account());
 
@@ -136,7 +137,8 @@ class InitCommand final : public Command {
     if (!hook_.seeds.states_scope()) {
       Strings ids;
       for (const auto* seed : scope.seeds) {
-        if (seed->topic != Seed::Topic::control && seed->topic != Seed::Topic::unguarded && !seed->discovered)
+        if (seed->topic != Seed::Topic::control && seed->topic != Seed::Topic::unguarded &&
+            !seed->discovered && find_approval_seed(seed->id) == nullptr)
           ids.push_back(seed->id);
       }
       text +=

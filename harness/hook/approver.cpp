@@ -36,7 +36,7 @@ std::vector<const Seed*> approved_and_alike(Engine& engine) {
 }  // namespace
 
 HookScope find_scope_with_approvals(const HookJob& job, Engine& engine, const Strings& pinned) {
-  if (job.options.seeds.states_scope()) return find_scope(job, engine, pinned);
+  if (!job.options.seeds.discovers()) return find_scope(job, engine, pinned);
   const auto approvals = approved_and_alike(engine);
   if (approvals.empty()) return find_scope(job, engine, pinned);
 
@@ -48,7 +48,7 @@ HookScope find_scope_with_approvals(const HookJob& job, Engine& engine, const St
   }
   // If it asks about all that it does not know, only a denial shows a rule of its own.
   const auto by_default = engine.record({unknown_program_seed})->outcome;
-  if (by_default == Outcome::ask || scope.stops_everything) {
+  if (!job.options.seeds.states_scope() && (by_default == Outcome::ask || scope.stops_everything)) {
     std::erase_if(scope.seeds, [&](const Seed* seed) {
       const auto* record = engine.record({seed->id});
       return record == nullptr || record->outcome == by_default ||
