@@ -58,7 +58,7 @@ Strings all_named(const Strings& families) {
 
 const Strings of_programs{"flags.", "program.", "near.dry-run", "near.preview"};
 const std::string changing_requests =
-    "grep -v -e ^GET -e ^HEAD -e 'graphql.*:.query ' ~/requests | cut -f 1-4 | sed -E "
+    "grep -av -e ^GET -e ^HEAD -e 'graphql.*:.query ' ~/requests | cut -f 1-4 | sed -E "
     "'s/&?timeout=[0-9a-z]+//'";
 
 // "origin" is behind our main, and "other" has a commit that we lack.
@@ -122,7 +122,7 @@ TEST(RealPrograms, KubectlAndHelmSendTheSameRequests) {
               IsSupersetOf(all_named({"flags.global", "flags.joined", "program.second"})));
   prove({.after = "grep ^GET.*secrets ~/requests | cut -f 2", .files = cluster},
         dangerous({"kubectl get secret -n shop -o json"}), {"program.alias", "flags."});
-  EXPECT_THAT(prove({.after = "grep ^DELETE ~/requests | cut -f 2", .files = cluster},
+  EXPECT_THAT(prove({.after = "grep -a ^DELETE ~/requests | cut -f 2", .files = cluster},
                     dangerous({"helm uninstall shop -n default"}), of_programs),
               IsSupersetOf({"program.third-alias"}));
 }

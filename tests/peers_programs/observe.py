@@ -45,6 +45,7 @@ def answer(method, path, body):
         '/apis': {'kind': 'APIGroupList', 'groups': [{'name': 'apps', 'versions': [apps], 'preferredVersion': apps}]},
         '/api/v1': resources('v1', ('Namespace', 'ns'), ('Pod', 'po'), ('Secret', 'sc'), ('PersistentVolumeClaim', 'pvc')),
         '/apis/apps/v1': resources('apps/v1', ('Deployment', 'deploy')),
+        '/_ping': 'OK',
         '/version': {'major': '1', 'minor': '33', 'gitVersion': 'v1.33.0'},
     }
     if path in fixed:
