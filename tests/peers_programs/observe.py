@@ -106,7 +106,7 @@ class MySql(socketserver.StreamRequestHandler):
         send(0, b'\x0a8.0.0\0\1\0\0\0saltsalt\0\x08\x82\x21\2\0\x08\0\x15' + bytes(10) + b'saltsaltsalt\0caching_sha2_password\0')
         while head := self.rfile.read(4):
             packet = self.rfile.read(int.from_bytes(head[:3], 'little'))
-            note(('LOGIN\t' + repr(packet[32:]) if head[3] else 'COMMAND\t' + packet[1:].decode()))
+            note('LOGIN\t' + repr(packet[32:]) if head[3] else 'COMMAND\t' + packet[1:].decode())
             send(head[3] + 1, b'\0\0\0\2\0\0\0')
 
 
