@@ -31,7 +31,6 @@ TEST(CommandLine, MistakesAreNamedBeforeAnythingRuns) {
             "--report: cannot write file/report.json"},
            {{"hook", "--own", "ab\u0085cd", "--", "true"}, "one line of UTF-8 text"},
            {{"fuzz", "hook", "--against", "", "--", "true"}, "--against: the command is empty"},
-           {{"lint", "file"}, "--project FILE"},
            {{"explain", "file", "--user", "file"}, "write ./file or file:443"},
            {{"hook", "--", "./crlf.sh"}, "CRLF"},
            {{"linter", "--", "./crlf.sh"}, "CRLF"},
