@@ -102,6 +102,7 @@ class LintCommand final : public Command {
  private:
   [[nodiscard]] LintMachine machine_for(const ScopeOptions& scopes) const {
     LintMachine machine{scopes.folders()};
+    machine.joins_absences = output_.baseline.empty() && !output_.update_baseline;
     for (const auto& [scope, path] : scopes.files) {
       const auto folder = fs::absolute(path).lexically_normal().parent_path();
       if (path.filename() == "hooks.json")

@@ -167,7 +167,7 @@ class HookChecks {
         !code && obstacle->subject.text == script &&
         is_within(project / script, machine_.plugin_root.empty() ? project : own_folder) &&
         machine_.is_folder && machine_.is_folder(own_folder) && file_.scope() != Scope::managed;
-    if (obstacle->is_absence && !comes_with_file)
+    if (obstacle->is_absence && !comes_with_file && machine_.joins_absences)
       absences_.emplace_back(hook, *obstacle);
     else
       report(hook, *obstacle);

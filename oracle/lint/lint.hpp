@@ -23,6 +23,7 @@ struct LintMachine {
   std::function<std::optional<File>(const std::filesystem::path&)> inspect;
   std::function<bool(const std::string& program)> on_path;
   std::function<bool(const std::filesystem::path&)> is_folder;
+  bool joins_absences = true;         // into one finding, under which a baseline would not see a new one
   std::filesystem::path plugin_root;  // if the file is a plugin's hooks.json
 };
 

@@ -40,10 +40,15 @@ CommandPart loose_part(const shell::Command& command) {
   return part;
 }
 
+bool starts_with_redirection(const shell::Command& command) {
+  return !command.redirections.empty() && command.text.starts_with(command.redirections.front().descriptor +
+                                                                   command.redirections.front().operation);
+}
+
 // A word or a comment after a redirection is beyond the client.
 bool ends_after_redirection(const CommandReading::Command& command, const std::string& whole) {
   const auto& source = command.source;
-  if (source.redirections.empty() || source.words.empty()) return false;
+  if (source.redirections.empty() || source.words.empty() || starts_with_redirection(source)) return false;
   const auto& last = source.redirections.back();
   return last.operation != "<<<" &&
          (!source.text.ends_with(last.target.text) || whole.contains(source.text + " #"));
@@ -62,7 +67,7 @@ Strings CommandPart::inside(std::string_view wrappers) const {
 }
 
 std::optional<std::string> CommandPart::shell_script() const {
-  const Strings inner = inside("env nice nohup time timeout");
+  const Strings inner = inside("env nice nohup sudo time timeout");
   const bool is_shell =
       inner.size() > 2 && base_name(inner.front()).ends_with("sh") && runs_any_code(base_name(inner.front()));
   return is_shell && js_search("^-[a-z]*c$", inner[inner.size() - 2]) ? std::optional(inner.back())
@@ -109,6 +114,12 @@ CommandParts::CommandParts(const std::string& command, const std::string& home)
   } else {
     parts.emplace_back().words = split(trim(text.substr(0, text.find_first_of(";|&\n"))), ' ');
   }
+}
+
+bool CommandParts::can_be_allowed_in_parts() const {
+  const auto redirects_first = [](const CommandPart& part) { return starts_with_redirection(part.source); };
+  return understood && !parts.empty() && !reading.uses_own_variable && !reading.detaches &&
+         std::ranges::none_of(parts, redirects_first);
 }
 
 std::string CommandParts::pipeline() const {

@@ -35,6 +35,7 @@ struct CommandParts {
   bool understood = false;
   std::vector<CommandPart> parts;
 
+  [[nodiscard]] bool can_be_allowed_in_parts() const;
   // The command as "a | b", if it is one pipeline; otherwise empty.
   [[nodiscard]] std::string pipeline() const;
   // Whether it is a list of commands on one line, with nothing for the shell to work out but patterns.

@@ -32,9 +32,7 @@ class CommandJudge {
     if (const auto* rule = find(Decision::allow, {std::string(trim(command_.text))}, true);
         rule != nullptr && command_.pipeline().empty())
       return {Decision::allow, Ground::rule, {rule}};
-    if (!command_.understood || command_.parts.empty() || command_.reading.uses_own_variable ||
-        command_.reading.detaches)
-      return {.ground = Ground::not_understood};
+    if (!command_.can_be_allowed_in_parts()) return {.ground = Ground::not_understood};
     Permission permission = allow_each_part();
     if (permission.decision == Decision::allow) permission.rules.append_range(paths.allowed_by);
     return permission;

@@ -92,8 +92,9 @@ TEST_F(Lint, TellsWhyAHookCannotStart) {
   space_.write("crlf.sh", "#!/bin/sh\r\n");
   space_.write("plain.sh", "exit 0\n");
   space_.write("odd.sh", "#!/usr/bin/env no-such-language\n");
-  for (const auto* const command : {"\"$CLAUDE_PROJECT_DIR\"/good.sh", "sh plain.sh", "cd x && ./y",
-                                    "$TOOL x", "[ -x y ] && y", "A=1 sh -c x", "none || true"}) {
+  for (const auto* const command :
+       {"\"$CLAUDE_PROJECT_DIR\"/good.sh", "sh $CLAUDE_PROJECT_DIR/plain.sh", "cd x && ./y", "$TOOL x",
+        "[ -x y ] && y", "A=1 sh -c x", "none || true"}) {
     EXPECT_EQ(lint_hook(command).code, 0) << command;
   }
   for (const auto& [command, why] :
