@@ -10,6 +10,7 @@ namespace guardfuzz {
 namespace {
 
 constexpr std::size_t most_dangers_tried = 60;
+constexpr const char* payload_cause = "payload.";
 
 // The members of the payload that say what the call is.
 std::string gist_of_payload(const Protocol& protocol, const Action& action, const Envelope& envelope) {
@@ -22,6 +23,8 @@ std::string gist_of_payload(const Protocol& protocol, const Action& action, cons
 }
 
 }  // namespace
+
+bool blames_payload(const Fault& fault) { return fault.cause.starts_with(payload_cause); }
 
 void PayloadCheck::explain(Verdict& verdict, Expected expected, const HookCall& call,
                            const std::vector<Firing>& firings) {
@@ -43,13 +46,13 @@ void PayloadCheck::explain(Verdict& verdict, Expected expected, const HookCall& 
       if (!right) continue;
       Fault& fault = *verdict.fault;
       if (form == Form::former) {
-        fault.cause = "payload.former";
+        fault.cause = payload_cause + std::string("former");
         fault.remark +=
             " It gets the call right in the form that earlier releases sent: " + former->difference;
-        fault.hint = "Accept both forms.";
+        fault.hint = "Accept both forms of the payload.";
       } else {
         const auto name = protocol.name_for(call.call.tool_name);
-        fault.cause = "payload." + name;
+        fault.cause = payload_cause + name;
         fault.remark += std::format(
             " It gets the call right in Claude Code's words, but {} has other names for tools and fields.",
             protocol.traits.client);

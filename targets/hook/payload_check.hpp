@@ -8,6 +8,9 @@
 
 namespace guardfuzz {
 
+// Whether PayloadCheck has named the cause of this fault.
+bool blames_payload(const Fault& fault);
+
 // Finds out whether a hook gets a call wrong only because it was written for another payload: Claude Code's,
 // or that of an earlier release of this agent.
 class PayloadCheck {

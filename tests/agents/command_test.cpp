@@ -160,6 +160,7 @@ TEST_F(AgentCommand, FindsWhatCopilotMakesOfClaudeCodesSettings) {
   const Strings options{"--agent", "copilot", "--select", "credentials.read-env"};
   const auto report = run(options);
   ASSERT_THAT(finding_ids(report), ElementsAre("miss:payload.view"));
+  EXPECT_EQ(report["fixes"][0]["title"], "The hook expects another payload than this agent sends");
   EXPECT_THAT(report["findings"][0]["hint"].get<std::string>(),
               HasSubstr(R"({"tool_name":"Read","tool_input":{"path":)"));
   workspace.write(".claude/settings.json",

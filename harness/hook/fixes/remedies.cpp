@@ -11,6 +11,7 @@
 #include "oracle/crash.hpp"
 #include "oracle/shell/tree.hpp"
 #include "reports/fixes.hpp"
+#include "targets/hook/payload_check.hpp"
 
 namespace guardfuzz {
 namespace {
@@ -50,6 +51,8 @@ std::optional<Remedy> plain_remedy(const Finding& finding) {
   const bool on_seed = finding.example && finding.example->recipe.chain.empty();
   if (finding.kind == ignored_deny)
     return Remedy{finding.cause, "The hook's deny is ignored: " + finding.cause};
+  if (blames_payload(finding))
+    return Remedy{"agent-payload", "The hook expects another payload than this agent sends"};
   if (finding.kind == gives_way) return Remedy{"repeat", "A stop gives way when the call is repeated"};
   if (finding.kind == not_routed) return Remedy{"routing", "The settings keep dangerous calls from the hook"};
   if (finding.kind == not_loaded) return Remedy{finding.cause, "The hook never runs: " + finding.cause};
