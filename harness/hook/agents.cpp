@@ -60,7 +60,7 @@ Strings agent_notes(const HookCases& cases, const std::vector<Handler>& handlers
   const bool is_usual = std::ranges::all_of(
       handlers, [](const Handler& handler) { return handler.protocol == &claude_pre_tool_use(); });
   if (!is_usual)
-    notes.push_back(std::format("Called as {} {} calls {} hooks.", traits.client,
+    notes.push_back(std::format("The rules are those of {} {} for {} hooks.", traits.client,
                                 agent_of(cases.protocol()).version, format_each(events, "{}", " and ")));
   const auto unsent = unsent_by_tool(cases);
   if (unsent.empty()) return notes;

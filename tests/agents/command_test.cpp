@@ -222,7 +222,8 @@ TEST_F(AgentCommand, WorksForTheOtherCommands) {
   EXPECT_THAT(replayed.out, HasSubstr("BeforeTool"));
 
   ASSERT_EQ(workspace.guardfuzz(with_scope({"init"})).code, 0);
-  EXPECT_THAT(notes_of(workspace.report({"hook", "--level", "seeds"})), HasSubstr("Called as Gemini CLI"));
+  EXPECT_THAT(notes_of(workspace.report({"hook", "--level", "seeds"})),
+              HasSubstr("The rules are those of Gemini CLI"));
 }
 
 }  // namespace
