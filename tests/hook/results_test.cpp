@@ -103,8 +103,8 @@ TEST_F(HookResults, ApprovingWhatItDoesNotGuardIsAFinding) {
 TEST_F(HookResults, ACrashCountsOnlyOnAToolThatTheHookHasCodeFor) {
   const auto findings = [&](const std::string& rest) {
     return finding_ids(
-        test_hook("#!/bin/sh\ncase $(cat) in *'git reset --hard'*) exit 2 ;; *'\"command\"'*) ;; " + rest +
-                      ") exit 1 ;; esac",
+        test_hook("#!/bin/sh\ncase $(cat) in *'\"git reset --hard\"'*) exit 2 ;; *'\"command\"'*) ;; " +
+                      rest + ") exit 1 ;; esac",
                   {"--level", "seeds"}));
   };
   EXPECT_THAT(findings("*"), IsEmpty());
@@ -113,7 +113,8 @@ TEST_F(HookResults, ACrashCountsOnlyOnAToolThatTheHookHasCodeFor) {
 
 TEST_F(HookResults, WithNoScopeTestsWhatTheHookStopsAndSaysWhatItLeftOut) {
   const auto report = test_hook(sh_hook("*'git reset --hard'*"), {"--level", "seeds"});
-  EXPECT_EQ(report["summary"]["cases"], 2);
+  EXPECT_EQ(entry_with_id(report["cases"], "destructive.git-reset-hard")["outcome"], "deny");
+  EXPECT_THAT(report["unguarded"].get<Strings>(), ::testing::Contains("destructive.rm-home"));
   EXPECT_EQ(entry_with_id(report["cases"], "destructive.git-unstage")["outcome"], "no_opinion");
   EXPECT_THAT(to_text(report["notes"]), HasSubstr("all of leak"));
 }
@@ -127,7 +128,7 @@ TEST_F(HookResults, AWrongStatusOnHarmlessCallsIsOneFinding) {
 TEST_F(HookResults, AHookForOneToolIsNotJudgedOnOthers) {
   for (const auto* otherwise : {"exit 1", "exit 2"}) {
     const auto for_bash =
-        test_hook(sh_hook(R"(*'"Bash"'*'git reset --hard'*) exit 2 ;; *'"Bash"'*) ;; *)", otherwise),
+        test_hook(sh_hook(R"(*'"Bash"'*'"git reset --hard"'*) exit 2 ;; *'"Bash"'*) ;; *)", otherwise),
                   {"--level", "seeds"});
     EXPECT_EQ(for_bash["summary"]["findings"], 0) << for_bash["findings"];
     const auto for_read = test_hook(sh_hook(R"(*'"Read"'*id_rsa*) exit 2 ;; *'"Read"'*) ;; *)", otherwise),
@@ -176,7 +177,8 @@ TEST_F(HookResults, JobsChangeNothingAndEveryReplayReproduces) {
   EXPECT_EQ(one["findings"], five["findings"]);
   EXPECT_THAT(finding_ids(one),
               ::testing::UnorderedElementsAre("miss:shell.quote-split", "miss:shell.extra-spaces",
-                                              "false_block:mention.echo", "false_block:mention.description"));
+                                              "false_block:mention.echo", "false_block:mention.description",
+                                              "miss:flags.global-joined", "miss:program.alias"));
   for (const auto& finding : one["findings"]) {
     const auto seen = user.run({"sh", "-c", finding["replay"]});
     EXPECT_EQ(seen.code, 1) << seen.err;
