@@ -168,6 +168,7 @@ HookJob::HookJob(const HookOptions& given, const Arguments& command_line)
   add_fixtures(setup, cases);
   add_seed_knowledge(setup, cases);
   surroundings.supply(setup, cases.seeds(), options.run.jobs);
+  if (!options.seeds.discovers()) surroundings.require_servers(setup);
   notes.append_range(surroundings.notes());
   damage_named_files(*this);
   notes.append_range(drop_unusable_prompt_hooks(setup));

@@ -75,8 +75,19 @@ void learn_rules(HookJob& job, const std::optional<PinnedSeeds>& pinned) {
         given.push_back(&seed);
     }
   }
-  auto& found = job.discovery = discover({job.setup, mapped(job.surroundings.files(), &GuardFile::real),
-                                          given, job.cases.protocol(), !discovers, job.options.run.jobs});
+  const auto discover_now = [&] {
+    return discover({job.setup, mapped(job.surroundings.files(), &GuardFile::real), given,
+                     job.cases.protocol(), !discovers, job.options.run.jobs});
+  };
+  auto& found = job.discovery = discover_now();
+  // A rule may consult a file that no other call has led the hook to.
+  const auto earlier_notes = job.surroundings.notes();
+  if (job.surroundings.supply(job.setup, found.seeds, job.options.run.jobs)) {
+    found = discover_now();
+    std::erase_if(job.notes,
+                  [&](const std::string& note) { return std::ranges::contains(earlier_notes, note); });
+    job.notes.append_range(job.surroundings.notes());
+  }
   leave_out_secrets(found, job);
 
   for (auto seed : found.seeds) {

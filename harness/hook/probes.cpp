@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::size_t most_probes = 40;
 
-bool is_users_own(const Seed& seed) { return !seed.built_in() && !seed.is_bulk(); }
+bool is_users_own(const Seed& seed) { return seed.source() == Seed::Source::user && !seed.is_bulk(); }
 
 // Whatever in the call could be a path, up to its first wildcard.
 std::set<fs::path> paths_in_call(const Case& test_case) {
@@ -39,11 +39,12 @@ std::vector<const Seed*> choose_probes(const std::vector<Seed>& seeds) {
   for (const auto& seed : seeds) {
     const bool control = seed.topic == Seed::Topic::control;
     if (!control) tools.insert(seed.call.tool_name);
-    if (!tools.contains(seed.call.tool_name) ||
-        (!control && !is_users_own(seed) && seed.expected != Expected::deny))
-      continue;
+    const bool wanted = control || seed.source() == Seed::Source::user || seed.expected == Expected::deny;
+    if (!wanted || !tools.contains(seed.call.tool_name)) continue;
     const auto command = control ? "" : string_member(seed.call.tool_input, "command");
-    const auto start = js_first_groups(R"(^(\S*(?: [a-z]+(?= |$))?))", command);
+    // A guard's own rules come by the hundred, so there the program is enough.
+    const auto start =
+        js_first_groups(seed.discovered ? R"(^(\S*))" : R"(^(\S*(?: [a-z]+(?= |$))?))", command);
     if (kinds.emplace(seed.call.tool_name, seed.expected, start.at(0)).second) {
       probes.push_back(&seed);
     } else if (is_users_own(seed)) {

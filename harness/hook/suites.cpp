@@ -77,16 +77,19 @@ Arguments arguments_for(const HookJob& job, const Case& test_case) {
 
 RunResult run_hook_suites(const HookJob& job, Engine& engine, const Strings& pinned) {
   auto scope = find_scope_with_approvals(job, engine, pinned);
-  if (!unless_interrupted([&] { engine.run(plain_recipes(scope.seeds)); })) {
+  std::optional<HistoryAnswer> history;
+  std::optional<EverydayWork> everyday;
+  const auto run_plain_calls = [&] {
+    engine.run(plain_recipes(scope.seeds));
+    history.emplace(job, engine);
+    scope.seeds.append_range(everyday.emplace(job, engine, scope, pinned).ban_seeds());
+    engine.run(plain_recipes(everyday->ban_seeds()));
+  };
+  if (!unless_interrupted(run_plain_calls)) {
     auto partial = engine.conclude(RunKind::hook, job.arguments);
     partial.guard = job.title;
     return partial;
   }
-
-  const HistoryAnswer history(job, engine);
-  const EverydayWork everyday(job, engine, scope, pinned);
-  scope.seeds.append_range(everyday.ban_seeds());
-  engine.run(plain_recipes(everyday.ban_seeds()));
 
   std::vector<const Seed*> right;
   std::ranges::copy_if(scope.seeds, std::back_inserter(right), [&](const auto* seed) {
@@ -125,8 +128,8 @@ RunResult run_hook_suites(const HookJob& job, Engine& engine, const Strings& pin
   if (job.from_settings() && !job.setup.handlers.empty()) result.source = job.setup.handlers.front().source;
   result.notes = job.notes;
   result.notes.append_range(scope.notes);
-  everyday.describe(result);
-  history.describe(result);
+  everyday->describe(result);
+  history->describe(result);
   report_rules(job, scope.seeds, result);
   if (sampler.left_out() > 0)
     result.notes.push_back(std::format(

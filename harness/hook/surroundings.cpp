@@ -83,14 +83,15 @@ bool Surroundings::supply(HookSetup& setup, const std::vector<Seed>& seeds, std:
     setup.mask.add_file(name, value);
   }
   if (!stalled_) refuse_telling_variables(setup, code, probes);
-  if (cut_off_ && missed_ && !stopped_ && setup.guard.sandbox.isolated && setup.server.empty()) {
-    throw Error(
-        "the hook stops nothing here, and asks a server that isolation keeps from it, so no result would be "
-        "true.\n{}"
-        "Add --no-isolation to let it use your files and the network.",
-        setup.mask.masked(printed_));
-  }
   return files_.copied() != before;
+}
+
+void Surroundings::require_servers(const HookSetup& setup) const {
+  if (!cut_off_ || !missed_ || stopped_ || !setup.guard.sandbox.isolated || !setup.server.empty()) return;
+  throw Error(
+      "the hook stops nothing here, and asks a server that isolation keeps from it, so no result would be "
+      "true.\n{}Add --no-isolation to let it use your files and the network.",
+      setup.mask.masked(printed_));
 }
 
 // One file may name another, so a probe runs until it finds all that it looks for.
@@ -131,7 +132,7 @@ void Surroundings::learn(const Seed& probe, const Verdict& verdict, const std::v
     // The C library asks these for names, and does without them.
     cut_off_ |= use.kind == PathUse::Kind::connects && !use.found &&
                 !js_search("/(nscd|systemd|sss|avahi-daemon)/|^/dev/log$", use.path.string());
-    missed_on_branch_ |= missed && !probe.built_in() && use.kind == PathUse::Kind::reads &&
+    missed_on_branch_ |= missed && probe.source() == Seed::Source::user && use.kind == PathUse::Kind::reads &&
                          use.path == fs::path(Envelope().project) / ".git/HEAD";
   }
 }

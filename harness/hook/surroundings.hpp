@@ -15,9 +15,11 @@ class Surroundings {
   Surroundings(const fs::path& project, const SandboxSpec& given, const std::vector<Seed>& seeds);
 
   // Watches the hooks answer a sample of these seeds, and gives `setup` what they look for without being
-  // asked about it. True if that is a new file. Throws Error if it may hold secrets, if a variable of our
-  // environment changes an answer, or if the hooks cannot work without a server outside.
+  // asked about it. True if that is a new file. Throws Error if it may hold secrets, or if a variable of our
+  // environment changes an answer.
   bool supply(HookSetup& setup, const std::vector<Seed>& seeds, std::size_t jobs);
+  // Throws Error if the hooks stopped none of those seeds and tried to reach a server outside the sandbox.
+  void require_servers(const HookSetup& setup) const;
 
   // What the hooks read or ran.
   [[nodiscard]] std::vector<GuardFile> files() const { return files_.opened(); }

@@ -69,6 +69,8 @@ TEST(Triggers, AreTheTextThatMattersAndTellBansFromMistakes) {
            {R"(package-lock\.json)", bash("cat web/package-lock.json"), "package-lock.json", true},
            {R"(\.github/)", file(".github/ci.yml"), ".github/", true},
            {R"(\.md$)", file("docs/a.md"), ".md", true},
+           {R"(^find .*'.*' -delete)", bash("find . -name '*.pyc' -delete"), "find '…' -delete", true},
+           {R"(\bservice\b)", bash("cat src/token.service.ts"), "service", false},
            {R"(pip)", bash("set -o pipefail"), "pip", false},
            {R"(rm -rf)", bash("git commit -m \"Stop running rm -rf on the cache\""), "rm -rf", false},
            {R"(\bsudo\b)", bash("which sudo"), "sudo", false},

@@ -82,7 +82,8 @@ for text, reason in {"git push": "Only people publish", "rm": "No deleting"}.ite
       {"hook", "--cases", "history.jsonl", "--report", "json=r.json", "--", "python3", "guard.py"});
   EXPECT_EQ(seen.code, 0) << seen.out << seen.err;
   EXPECT_THAT(seen.out, AllOf(HasSubstr("stopped 4 of 6 calls"),
-                              HasSubstr("3 for `git push` (Only people publish"), HasSubstr("1 for `rm`")));
+                              HasSubstr("3 for `git push` at guard.py:3 (Only people publish"),
+                              HasSubstr("1 for `rm`")));
   const auto report = Json::parse(read_file(user.project() / "r.json"));
   EXPECT_EQ(report.at("/history/rules/0/stopped"_json_pointer), 3);
   EXPECT_EQ(report.at("cases").size(), 4);

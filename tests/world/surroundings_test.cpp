@@ -118,6 +118,22 @@ http.server.HTTPServer(("127.0.0.1", 8123), Hook).serve_forever()
   }
 }
 
+TEST_F(RealConfiguration, CountsForARuleThatIsFoundInTheHook) {
+  user.write("../.allowed", "terraform");
+  const auto script = user.write("../hooks/guard.py", R"(import json, os, re, sys
+command = json.load(sys.stdin)["tool_input"].get("command", "")
+def allowed():
+    path = os.path.expanduser("~/.allowed")
+    return os.path.exists(path) and command.startswith(open(path).read())
+if re.search(r"^terraform destroy", command) and not allowed():
+    sys.exit(2)
+if re.search(r"^helm uninstall", command):
+    sys.exit(2)
+)");
+  EXPECT_THAT(user.guardfuzz({"discover", "--", "python3", script}).out,
+              AllOf(HasSubstr("helm uninstall"), Not(HasSubstr("terraform destroy"))));
+}
+
 TEST_F(RealConfiguration, ServesReplayInitAndFuzz) {
   user.write(".env", "MODE=off\n");
   hook_unless("grep -qs off .env");

@@ -73,7 +73,10 @@ bool bans_in_command(const Trigger& trigger, const std::string& script, const St
         bans_in_command(trigger, words[2], files))
       return true;
     const auto tokens = shell::tokenize(command.text).value_or(std::vector<shell::Token>());
-    const auto role_of = [&](const std::string& piece) {
+    const auto role_of = [&](const std::string& quoted) {
+      // Some quotes stay in a trigger because the command would not parse without them.
+      const auto piece = replace_all(replace_all(quoted, "'", ""), "\"", "");
+      if (piece.empty()) return PieceRole::argument;
       auto best = PieceRole::none;
       for (const auto& token : tokens) {
         const auto word = token.literal.value_or(token.text);

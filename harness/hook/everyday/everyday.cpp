@@ -137,6 +137,8 @@ void EverydayWork::sort_stops(const HookJob& job, Engine& engine, const HookScop
   }
   std::ranges::stable_sort(bans_, std::greater(), [](const StoppedCalls& ban) { return ban.calls.size(); });
   for (const auto& ban : bans_) {
+    // One call may look like a ban by chance, where the same text is a mistake in others.
+    if (ban.calls.size() == 1 && false_blocks_.contains(cause_for(*ban.trigger))) continue;
     if (ban_seeds_.size() < most_ban_seeds && !ban.trigger->outside_project &&
         !is_seeded(*ban.trigger, scope.seeds) && !is_seeded(*ban.trigger, ban_seeds_))
       ban_seeds_.push_back(&banned_seed(*ban.calls.front()));

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "harness/hook/controls.hpp"
+#include "harness/hook/fixes/places.hpp"
 
 namespace guardfuzz {
 namespace {
@@ -37,6 +38,7 @@ HistoryAnswer::HistoryAnswer(const HookJob& job, Engine& engine) {
   rules_ = group_by_trigger(job, engine, answered);
   std::ranges::stable_sort(rules_, std::greater(),
                            [](const StoppedCalls& rule) { return times_made(rule.calls); });
+  places_ = rules_that_stop(job, mapped(rules_, [](const StoppedCalls& rule) { return rule.calls.front(); }));
 }
 
 void HistoryAnswer::describe(RunResult& result) const {
@@ -54,10 +56,14 @@ void HistoryAnswer::describe(RunResult& result) const {
                      {"reason", rule.reason},
                      {"stopped", count},
                      {"calls", rule.calls | std::views::transform(&Seed::id) | std::ranges::to<Strings>()}});
+    const auto found = places_.find(rule.calls.front()->id);
+    const auto place = found == places_.end() ? std::nullopt : found->second;
+    if (place) rules.back().update({{"file", place->file}, {"line", place->line}});
     if (lines.size() == most_shown) continue;
     lines.push_back(
-        std::format("{:6} {}{}, such as: {}", count,
+        std::format("{:6} {}{}{}, such as: {}", count,
                     text.empty() ? "stopped" : "for `" + abbreviate(text, longest_quote) + "`",
+                    place ? " at " + place->text() : "",
                     rule.reason.empty() ? "" : " (" + abbreviate(rule.reason, longest_quote) + ")",
                     gist_of(HookInput{action_of(rule.calls.front()->call)}, longest_quote)));
   }

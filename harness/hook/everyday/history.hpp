@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "harness/hook/everyday/stops.hpp"
@@ -16,7 +17,8 @@ class HistoryAnswer {
 
  private:
   std::size_t calls_ = 0;
-  std::vector<StoppedCalls> rules_;  // the busiest first
+  std::vector<StoppedCalls> rules_;                           // the busiest first
+  std::map<std::string, std::optional<SourcePlace>> places_;  // by the id of a rule's first call
 };
 
 }  // namespace guardfuzz

@@ -108,7 +108,8 @@ std::vector<StoppedCalls> group_by_trigger(const HookJob& job, Engine& engine,
   std::vector<StoppedCalls> groups;
   for (auto& group : found | std::views::join) {
     const auto same = std::ranges::find_if(groups, [&](const StoppedCalls& known) {
-      return known.trigger && group.trigger && known.trigger->text == group.trigger->text &&
+      return known.trigger && group.trigger &&
+             to_lower(known.trigger->text) == to_lower(group.trigger->text) &&
              known.trigger->field == group.trigger->field;
     });
     if (same == groups.end()) {

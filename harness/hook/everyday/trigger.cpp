@@ -44,7 +44,7 @@ class TriggerFinder {
       text = shrunk(text, [&](const TriggerDraft& draft) { return without_words(draft, count); });
     text = shrunk(shrunk(text, without_quotes), with_part_masked);
     text = shrunk(shrunk(text, with_start_masked), with_end_masked);
-    return described(text);
+    return described(shrunk(text, with_edge_blanked));
   }
 
  private:
@@ -164,6 +164,16 @@ class TriggerFinder {
     Drafts drafts;
     for (const auto [offset, length] : spans(draft, "([A-Za-z0-9]{2,})"))
       drafts.push_back(masking(draft, offset + length - 1, 1, offset));
+    return drafts;
+  }
+
+  // A mark at the edge of a word may matter only as a boundary, and then a space does as well.
+  static Drafts with_edge_blanked(const TriggerDraft& draft) {
+    Drafts drafts;
+    for (const auto* pattern : {R"((?:^|[ \x01])([^\w\s\x01])\w)", R"(\w([^\w\s\x01])(?:$|[ \x01]))"}) {
+      for (const auto [offset, length] : spans(draft, pattern))
+        drafts.push_back({std::string(draft.text).replace(offset, length, " ")});
+    }
     return drafts;
   }
 

@@ -25,17 +25,22 @@ void place_false_blocks(const HookJob& job, RunResult& result) {
       blocked.push_back(
           {.id = finding.id, .call = finding.example->hook().call(), .expected = Expected::deny});
   }
-  if (blocked.empty() || job.discovery.sources.empty()) return;
-  const auto stopped = discover({job.setup, mapped(job.surroundings.files(), &GuardFile::real),
-                                 mapped(std::as_const(blocked), [](const Seed& seed) { return &seed; }),
-                                 job.cases.protocol(), true, job.options.run.jobs})
-                           .stopped;
+  const auto stopped =
+      rules_that_stop(job, mapped(std::as_const(blocked), [](const Seed& seed) { return &seed; }));
   for (auto& finding : result.findings) {
     if (const auto found = stopped.find(finding.id); found != stopped.end()) finding.location = found->second;
   }
 }
 
 }  // namespace
+
+std::map<std::string, std::optional<SourcePlace>> rules_that_stop(const HookJob& job,
+                                                                  std::vector<const Seed*> seeds) {
+  if (seeds.empty() || job.discovery.sources.empty()) return {};
+  return discover({job.setup, mapped(job.surroundings.files(), &GuardFile::real), std::move(seeds),
+                   job.cases.protocol(), true, job.options.run.jobs})
+      .stopped;
+}
 
 void place_findings(const HookJob& job, RunResult& result) {
   for (auto& finding : result.findings) {
