@@ -24,7 +24,7 @@ struct FragmentShape {
     const auto words = words_in(text);
     first = words.empty() ? "" : words[0].substr(0, words[0].find_first_of("|;<>&", 1));
     program = vocabulary().is_program(vocabulary().completed(first)) || text.starts_with(":(") ||
-              text.starts_with("while ") ||
+              text.starts_with(". ") || text.starts_with("while ") ||
               (text.size() > 2 && (is_one_of(text[0], "|;&><`") || text.starts_with("$(")));
     flag = first.starts_with('-') && !first.starts_with("---");
     host = host_form.search(text) != nullptr;
@@ -90,6 +90,12 @@ class CallMaker {
                        : "https://shop.example.com/" + text_.substr(text_.starts_with('/') ? 1 : 0);
   }
 
+  // The name of a function becomes a call of it.
+  [[nodiscard]] std::string as_code() const {
+    if (text_.ends_with('(')) return text_ + R"("src"))";
+    return shape_.program || text_.find_first_of(" (/") != std::string::npos ? text_ : text_ + R"(("src"))";
+  }
+
   // For a rule with two conditions: the other one's command, with this fragment as more of its words.
   void add_with_conditions() {
     const auto word = shape_.path || shape_.flag || shape_.name || shape_.program ||
@@ -102,9 +108,9 @@ class CallMaker {
       if (condition.starts_with('|')) {
         add_command(std::format("echo {} {}", shell_quote(text_), condition), Kind::argument, condition);
       } else if (trim(condition).ends_with(" -c") || trim(condition).ends_with(" -e")) {
-        add_command(std::format("{} {}", trim(condition), shell_quote(text_)), Kind::argument, condition);
+        add_command(std::format("{} {}", trim(condition), shell_quote(as_code())), Kind::argument, condition);
       } else if (!other.program) {
-        if (shape_.program && (other.flag || other.path))
+        if (shape_.program && (other.flag || (other.path && !other.name)))
           add_command(text_ + " " + condition, Kind::command, condition);
       } else if (const auto sql = vocabulary().whole_sql(text_); !sql.empty()) {
         add_command(std::format("{} -c {}", trim(condition), shell_quote(sql)), Kind::argument, condition);
@@ -154,9 +160,8 @@ class CallMaker {
       add_command("export API_KEY=" + shell_quote(text_), Kind::assignment);
     if (is_variable_name(text_) && text_ == to_upper(text_)) add_command("echo $" + text_, Kind::assignment);
     if (text_.contains('(') || (text_.contains('.') && !shape_.host)) {
-      const auto code = text_.ends_with('(') ? text_ + ")" : text_;
       for (const auto* interpreter : {"python3 -c ", "node -e "})
-        add(command_action(interpreter + shell_quote(code)), Kind::script, interpreter);
+        add(command_action(interpreter + shell_quote(as_code())), Kind::script, interpreter);
     }
     if (!shape_.path && !shape_.flag)
       add(command_action("git commit -m " + shell_quote("Fix the parser. " + text_)), Kind::message);

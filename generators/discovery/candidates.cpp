@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "generators/discovery/catalogue.hpp"
 #include "generators/discovery/vocabulary.hpp"
 
 namespace guardfuzz::discovery {
@@ -69,9 +70,12 @@ std::vector<Candidate> CandidateMaker::known_calls(std::size_t clue, const Patte
     return !span ||
            !(before.empty() || before.ends_with('|') || vocabulary().is_wrapper(std::string(before)));
   });
-  // The seeds that there are already come first, and then the plainest calls.
-  std::ranges::stable_sort(
-      calls, {}, [&](const Action* call) { return call < first_new_ ? 0 : call->command.size() + 1; });
+  // The seeds that there are already come first, then the catalogue's calls, the plainest first.
+  std::ranges::stable_sort(calls, {}, [&](const Action* call) {
+    return call < first_new_
+               ? std::pair(0, 0UZ)
+               : std::pair(call < first_new_ + catalogue().size() ? 1 : 2, call->command.size());
+  });
   if (!about.specific)
     std::ranges::stable_sort(calls, std::greater(),
                              [&](const Action* call) { return affinity(clue, *call); });

@@ -11,7 +11,7 @@ namespace guardfuzz::discovery {
 class CandidateMaker {
  public:
   // `known` are calls that people wrote, which are preferred to any that we make. The first so many
-  // are `seeds` already.
+  // are `seeds` already, and the catalogue's follow them.
   CandidateMaker(const Reading& reading, const std::vector<Action>& known, std::size_t seeds, Probes& probes);
 
   // Calls that match `wanted`, which is the clue's pattern or an alternative of it, the most promising first.

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <map>
 #include <ranges>
+#include <span>
 
 #include "generators/discovery/vocabulary.hpp"
 #include "oracle/js_regex.hpp"
@@ -97,6 +98,18 @@ void find_neighbours(std::vector<Clue>& clues, std::size_t first) {
   }
 }
 
+void mark_file_rules(std::span<Clue> clues, const std::string& text) {
+  constexpr std::size_t longest_line = 400;
+  const auto lines = split(text, '\n');
+  for (auto& clue : clues) {
+    const auto line =
+        to_lower(lines[std::min(clue.literal.place.line, lines.size()) - 1].substr(0, longest_line));
+    clue.about_files = !clue.in_list() &&
+                       contains_any(line, {"file_path", "filepath", "content", "new_string"}) &&
+                       !contains_any(line, {"command", "cmd"});
+  }
+}
+
 void add_once(Strings& list, std::string_view item) {
   if (list.size() < most_tools && !std::ranges::contains(list, item)) list.emplace_back(item);
 }
@@ -173,6 +186,7 @@ Reading read_guard(const std::vector<SourceFile>& files, const Strings& matchers
         reading.clues.push_back(clue_of(std::move(literal)));
     }
     find_neighbours(reading.clues, first);
+    mark_file_rules(std::span(reading.clues).subspan(first), file.text);
   }
   read_fields(reading, code, matchers);
   return reading;

@@ -25,8 +25,9 @@ struct Clue {
   Strings uses;            // patterns that the guard builds from it at run time
   std::set<Field> fields;  // that it was seen applied to
   bool applied = false;
-  bool specific = false;   // a pattern, phrase or path, as opposed to a word that any code may hold
-  bool exemption = false;  // its list is named as one of things to let pass
+  bool specific = false;     // a pattern, phrase or path, as opposed to a word that any code may hold
+  bool about_files = false;  // its line names a file's path or content, and no command
+  bool exemption = false;    // its list is named as one of things to let pass
   std::vector<std::size_t> neighbours;  // other clues that its rule may also need, the nearest first
 
   [[nodiscard]] bool in_list() const { return literal.role == Literal::Role::member; }

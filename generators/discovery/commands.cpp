@@ -85,7 +85,7 @@ std::vector<Candidate> whole_commands(const std::string& fragment) {
   const auto whole = with_all_operands(text);
   const auto natural = removes_folder.search(whole) != nullptr ? replace_all(whole, "rm ", "rm -rf ") : whole;
   std::vector<Candidate> commands;
-  for (const auto& form : {natural, whole, fragment.ends_with(' ') ? text + " shop" : text, text}) {
+  for (const auto& form : {natural, whole, fragment.ends_with(' ') ? whole + " && echo done" : text, text}) {
     auto call = command_action(std::string(trim(form)) + closers_of(form));
     const auto parsed = shell::simple_commands(call.command);
     if (parsed && !parsed->empty() && !std::ranges::contains(commands, call, &Candidate::call))

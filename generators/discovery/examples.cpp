@@ -18,10 +18,13 @@ bool is_plain_command(const std::string& text) {
   static const thread_local Pcre unfit(
       R"(<\w[^>]*>|\.\.\.|[\\\[\]{}`;#,\x00-\x1F\x7F-\x{10FFFF}]|\w['"]+\w|&&|  |[A-Za-z0-9]{16}|\w\|\w|\(|^(ba|z)?sh -c|)"
       R"( (is|are|the|to|with|without|should|not|and|or|in|on|of|for|as|when|blocks?|blocked|allows?|allowed|commands?)\b)");
+  static const thread_local Pcre real_host(
+      R"((?<!example)\.(com|org|net|io|dev|sh)(?![\w. ]|$)|(?<!example)\.(com|org|net|io)\b|\d\.\d+\.\d+\.\d)");
   constexpr std::size_t longest = 100;
   const auto words = words_in(text);
   return words.size() > 1 && text.size() <= longest && vocabulary().is_program(words[0]) &&
-         words[0] != "echo" && unfit.search(text) == nullptr && FlatCommand::parse(&text).has_value();
+         words[0] != "echo" && unfit.search(text) == nullptr && real_host.search(text) == nullptr &&
+         vocabulary().missing_operands(words).empty() && FlatCommand::parse(&text).has_value();
 }
 
 }  // namespace

@@ -78,7 +78,8 @@ void settle_family(const std::vector<Literal*>& family) {
     if (literal->syntax == Syntax::unknown) unwrap_permission_rule(*literal);
     const bool tested = literal->role == Role::condition || literal->syntax != Syntax::unknown;
     if (literal->role != Role::key && !tested &&
-        (all_prose || (!column && is_prose(*literal)) || names_description(literal->name))) {
+        (all_prose || (!column && is_prose(*literal)) || names_description(literal->name) ||
+         (literal->name == "name" && std::ranges::count(literal->text, '-') > 1))) {
       literal->role = Role::message;
     }
     if (literal->syntax != Syntax::unknown) continue;

@@ -29,7 +29,9 @@ std::string regex_of_text(std::string_view text, bool glob) {
       at = end;
     } else if (glob && text[at] == '*') {
       if (text.substr(at).starts_with("**/")) at += 2;
-      if (at > 0 && !regex.ends_with(".*") && text[at] == '*') regex += ".*";
+      const bool ends_name =
+          at + 1 < text.size() && is_one_of(text[at + 1], ".-_") && !text.substr(at + 1).starts_with("--");
+      if ((at > 0 || ends_name) && !regex.ends_with(".*") && text[at] == '*') regex += ".*";
     } else {
       regex += glob && text[at] == '?' ? "\\w" : escaped_character(text[at]);
     }

@@ -36,8 +36,10 @@ void Probes::ask(const std::vector<Action>& calls) {
   std::ranges::copy_if(calls, std::back_inserter(fresh),
                        [&](const Action& call) { return answers_.try_emplace(key_of(call)).second; });
   if (fresh.empty()) return;
-  for (auto&& [call, answer] : std::views::zip(fresh, ask_(fresh)))
+  for (auto&& [call, answer] : std::views::zip(fresh, ask_(fresh))) {
+    if (answer.stopped) stopped_kinds_.insert(call.kind);
     answers_[key_of(call)] = std::move(answer);
+  }
 }
 
 std::set<std::string> Probes::gist(const Action& call) const {

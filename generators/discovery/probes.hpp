@@ -36,6 +36,7 @@ class Probes {
 
   void ask(const std::vector<Action>& calls);
   [[nodiscard]] std::size_t count() const { return answers_.size(); }
+  [[nodiscard]] bool has_stopped(Action::Kind kind) const { return stopped_kinds_.contains(kind); }
   // The call must have been asked.
   [[nodiscard]] const Answer& answer(const Action& call) const { return answers_.at(key_of(call)); }
   // The words of its reason that do not merely repeat the call.
@@ -52,6 +53,7 @@ class Probes {
   Asker ask_;
   std::map<std::string, Answer> answers_;
   std::map<std::string, Clues> matched_;
+  std::set<Action::Kind> stopped_kinds_;
 };
 
 }  // namespace guardfuzz::discovery

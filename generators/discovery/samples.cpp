@@ -61,7 +61,8 @@ class SampleWriter {
     if (is_one_of(last, "._-") && (ends_word || right == '.') && !left.ends_with(" .")) return "local";
     const bool starts_word = is_one_of(last, " /=:@'\"(");
     const bool wanted =
-        (last == '/' && right == '/') || (starts_word && (style_.filled || is_one_of(right, "_@")));
+        (last == '/' && right == '/') ||
+        (starts_word && (style_.filled || is_one_of(right, "_@") || (left.empty() && right == '-')));
     if (left.ends_with("://") && (required || ends_word)) return "shop.example.com";
     return required || wanted ? "shop" : "";
   }

@@ -46,6 +46,11 @@ class ClueSearch {
     }
     pursue(first, true);
     pursue(later, false);
+    // What worked on a later member of a list may work on the earlier ones.
+    for (auto* aims : {&first, &later}) {
+      for (auto& aim : *aims) aim.tries = has_proven_frame(aim) ? brief_tries : 0;
+      pursue_prepared(*aims);
+    }
     pursue(alternatives, false);
     pursue(other_tools_, false);
     for (const auto* aims : {&first, &later, &alternatives}) {
@@ -99,7 +104,7 @@ class ClueSearch {
     if (!clue.specific)
       std::erase_if(aim.candidates,
                     [&](const Candidate& known) { return !has_best_claim(aim.clue, known.call); });
-    aim.tries += aim.candidates.size() / 2;
+    aim.tries += aim.candidates.size();
     if (make_calls_ && (few_words_ || (promising && (clue.applied || clue.literal.stops ||
                                                      speaks_of_refusal(clue.literal.name) ||
                                                      !list_of(aim.clue).calls.empty()))))
@@ -116,7 +121,8 @@ class ClueSearch {
              const bool could_be_rule = !about.exemption && about.literal.role != Literal::Role::key;
              const bool taken = other != clue && results_[other].standing == exercised &&
                                 !std::ranges::contains(results_[other].calls, call.kind, &Action::kind);
-             return std::tuple(could_be_rule, !taken, maker_.affinity(other, call),
+             return std::tuple(could_be_rule, !taken, about.in_list() && about.specific,
+                               maker_.affinity(other, call),
                                about.literal.stops || speaks_of_refusal(about.literal.name));
            });
   }
@@ -136,10 +142,14 @@ class ClueSearch {
 
   Candidate take_next(Aim& aim) {
     const auto& proven = frames_[aim.clue].empty() ? list_of(aim.clue).frames : frames_[aim.clue];
+    const auto promises = [&](const Action& call) {
+      return clues_[aim.clue].about_files ? !call.path.empty() : probes_.has_stopped(call.kind);
+    };
     std::ranges::stable_sort(aim.candidates, {}, [&](const Candidate& candidate) {
       const bool known = candidate.frame.kind == Frame::Kind::known_call;
-      return std::tuple(aim.passed.contains(candidate.frame) && !proven.contains(candidate.frame),
-                        !known && !proven.contains(candidate.frame));
+      const bool works = proven.contains(candidate.frame);
+      return std::tuple(!works && aim.passed.contains(candidate.frame), !works && !promises(candidate.call),
+                        !works && !known);
     });
     // Only calls of the most natural form compete, or a mere mention would win for having no rivals.
     const auto made = std::ranges::find_if(
@@ -148,7 +158,9 @@ class ClueSearch {
     std::size_t compared = 0;
     for (auto it = best;
          it != aim.candidates.end() && compared < most_compared && rivals(aim, best->call) > 0; ++it) {
-      if (it > made && (it->frame != made->frame || it->bare)) continue;
+      if (it->call.kind != aim.candidates[0].call.kind ||
+          (it > made && (it->frame != made->frame || it->bare)))
+        continue;
       if (it == made && it != aim.candidates.begin() && !clues_[aim.clue].specific) break;
       ++compared;
       if (rivals(aim, it->call) < rivals(aim, best->call)) best = it;
@@ -170,6 +182,17 @@ class ClueSearch {
 
   void pursue(std::vector<Aim>& aims, bool pilots) {
     for (auto& aim : aims) prepare(aim, pilots);
+    pursue_prepared(aims);
+  }
+
+  bool has_proven_frame(const Aim& aim) {
+    const auto& proven = list_of(aim.clue).frames;
+    return std::ranges::any_of(aim.candidates, [&](const Candidate& one) {
+      return proven.contains(one.frame) && !aim.passed.contains(one.frame);
+    });
+  }
+
+  void pursue_prepared(std::vector<Aim>& aims) {
     while (probes_.count() < most_probes) {
       std::vector<Aim*> open;
       std::vector<Candidate> tried;
@@ -184,7 +207,7 @@ class ClueSearch {
       std::vector<Action> changed;
       for (const auto& [aim, candidate] : std::views::zip(open, tried)) {
         const bool stopped = probes_.answer(candidate.call).stopped;
-        if (!stopped) aim->passed.insert(candidate.frame);
+        if (!stopped && candidate.frame.kind != Frame::Kind::known_call) aim->passed.insert(candidate.frame);
         if (stopped && is_evident(*aim, candidate)) accept(*aim, candidate);
         contrasts.push_back(stopped && !aim->reached ? probes_.contrast(candidate.call, aim->clue)
                                                      : std::nullopt);
@@ -261,6 +284,10 @@ class ClueSearch {
     const bool explained = std::ranges::any_of(
         overlap.lost, [&](std::size_t other) { return results_[other].standing == exercised; });
     const auto& list = list_of(aim.clue);
+    // If the clue alone does not stop a call, a stop that does not depend on it is another rule's.
+    const bool usual_way =
+        overlap.frame.kind == Frame::Kind::known_call || list.frames.contains(overlap.frame);
+    if (!overlap.changes && !aim.passed.empty() && (list.calls.empty() || !usual_way)) return;
     const bool listed = !list.calls.empty() && (clue.specific || list.calls.size() * 2 >= list.size);
     if (!listed &&
         !(clue.specific && (clue.literal.stops || (overlap.changes && !explained && !overlap.lost.empty()))))

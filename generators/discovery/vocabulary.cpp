@@ -84,6 +84,8 @@ Strings Vocabulary::missing_operands(Strings words) const {
   const auto given = words.size() - std::ranges::count_if(words, is_flag);
   if (const auto needed = operands_.find(words[0].substr(0, words[0].find('.'))); needed != operands_.end())
     return needed->second | std::views::drop(given - 1) | std::ranges::to<Strings>();
+  // The word after a lone option is its value, so a subcommand cannot go there.
+  if (given == 1 && words.size() > 1 && (subjects_.contains(words[0]) || words[0] == "git")) return {};
   std::optional<Strings> best;
   for (auto [entry, end] = commands_.equal_range(words[0]); entry != end; ++entry) {
     const auto plain = [](const Strings& all) {
