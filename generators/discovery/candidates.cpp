@@ -79,6 +79,9 @@ std::vector<Candidate> CandidateMaker::known_calls(std::size_t clue, const Patte
   if (!about.specific)
     std::ranges::stable_sort(calls, std::greater(),
                              [&](const Action* call) { return affinity(clue, *call); });
+  std::erase_if(calls,
+                [&](const Action* call) { return call < first_new_ && !probes_.answer(*call).stopped; });
+  std::ranges::stable_partition(calls, [&](const Action* call) { return call < first_new_; });
   std::vector<Candidate> found;
   for (const auto* call : calls | std::views::take(most_known_calls))
     found.push_back({*call, {Frame::Kind::known_call}});

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <ranges>
 
+#include "generators/discovery/catalogue.hpp"
+#include "oracle/shell/tree.hpp"
+
 namespace guardfuzz::discovery {
 namespace {
 
@@ -48,7 +51,10 @@ class ClueSearch {
     pursue(later, false);
     // What worked on a later member of a list may work on the earlier ones.
     for (auto* aims : {&first, &later}) {
-      for (auto& aim : *aims) aim.tries = has_proven_frame(aim) ? brief_tries : 0;
+      for (auto& aim : *aims) {
+        aim.tries = has_proven_frame(aim) ? brief_tries : 0;
+        if (!aim.reached && make_calls_) add_sibling_call(aim);
+      }
       pursue_prepared(*aims);
     }
     pursue(alternatives, false);
@@ -84,6 +90,7 @@ class ClueSearch {
   struct List {
     std::size_t size = 0;
     std::vector<Action> calls;  // one for each member that is exercised
+    std::size_t first = 0;      // the member that calls[0] is for
     std::set<Frame> frames;
   };
 
@@ -185,6 +192,19 @@ class ClueSearch {
     pursue_prepared(aims);
   }
 
+  // A word may stand where another of its list stood in a call that met all the other conditions.
+  void add_sibling_call(Aim& aim) {
+    const auto& list = list_of(aim.clue);
+    const auto& literal = clues_[aim.clue].literal;
+    if (list.calls.empty() || literal.syntax != Syntax::plain) return;
+    auto words = split(list.calls[0].command, ' ');
+    std::ranges::replace(words, clues_[list.first].literal.text, literal.text);
+    auto call = command_action(join(words, " "));
+    if (call.command == list.calls[0].command || shell::parse(call.command).error) return;
+    aim.candidates.insert(aim.candidates.begin(), {std::move(call), {Frame::Kind::known_call}});
+    ++aim.tries;
+  }
+
   bool has_proven_frame(const Aim& aim) {
     const auto& proven = list_of(aim.clue).frames;
     return std::ranges::any_of(aim.candidates, [&](const Candidate& one) {
@@ -249,6 +269,7 @@ class ClueSearch {
         if (!rest.empty()) other_tools_.push_back({aim.clue, aim.way, std::move(rest)});
       }
     }
+    if (list.calls.empty()) list.first = aim.clue;
     if (result.standing != exercised) list.calls.push_back(found.call);
     result.standing = exercised;
     if (!std::ranges::contains(result.calls, found.call)) result.calls.push_back(found.call);
