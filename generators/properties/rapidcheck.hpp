@@ -9,7 +9,7 @@
 #include "generators/matcher/draws.hpp"
 #include "generators/matcher/properties.hpp"
 
-// RapidCheck generators and ready-made properties for host and value matchers; see docs/matchers.md.
+// RapidCheck generators and ready-made properties for host and value matchers; see docs/other-guards.md.
 // Only this header needs RapidCheck, so link it yourself.
 namespace guardfuzz {
 

@@ -6,7 +6,7 @@
 
 #include "oracle/settings/file_access.hpp"
 
-// Why the client decides as it does, as the JSON that docs/explain.md describes.
+// Why the client decides as it does, as the JSON that docs/audit.md describes.
 namespace guardfuzz {
 
 struct ConnectionQuestion {

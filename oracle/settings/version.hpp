@@ -21,7 +21,7 @@ struct ClientVersion {
   auto operator<=>(const ClientVersion&) const = default;
 };
 
-// The first release with each behaviour. docs/releases.md has the cases that show each.
+// The first release with each behaviour. docs/calibration.md has the cases that show each.
 namespace since {
 constexpr ClientVersion strict_allowlist{{2, 1, 219}};
 constexpr ClientVersion file_masks{{2, 1, 221}};
