@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "harness/audit/rule_secrets.hpp"
 #include "harness/cli/session_options.hpp"
 #include "harness/hook/setup_check.hpp"
 #include "oracle/error.hpp"
@@ -72,7 +73,7 @@ Settings settings_in_scratch_home(const ScopeOptions& scopes) {
     // Through markers, since the real home may lie above the scratch project.
     std::string text =
         real.project == real.home ? source.bytes : with_folder_moved(source.bytes, real.project, "\1project");
-    text = with_folder_moved(text, real.home, "\1home");
+    text = with_rule_secrets_masked(with_folder_moved(text, real.home, "\1home"));
     source.bytes = replace_all(replace_all(text, "\1project", scratch.project.string()), "\1home",
                                scratch.home.string());
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "harness/audit/rule_secrets.hpp"
 #include "harness/cli/session_options.hpp"
 #include "harness/commands/commands.hpp"
 #include "oracle/error.hpp"
@@ -153,7 +154,7 @@ class ExplainCommand final : public Command {
     } else if (!operand.empty() && looks_like_variable(operand)) {
       variable_ = operand;
     }
-    const auto answer = ask(as_run(scopes_.load()), operand);
+    const auto answer = Json::parse(with_rule_secrets_masked(to_text(ask(as_run(scopes_.load()), operand))));
     for (const auto& path : reports_) {
       if (path != "-") write_file(path, to_text(answer, 2) + "\n");
     }

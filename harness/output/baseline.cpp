@@ -89,6 +89,7 @@ void Baseline::apply(RunResult& result) const {
     }
   }
   auto cases = failing_cases(result);
+  Strings offered;
   for (auto& finding : result.findings) {
     if (!finding.fails()) continue;
     finding.regressions.clear();
@@ -101,15 +102,16 @@ void Baseline::apply(RunResult& result) const {
     }
     if (by_id ? newer || accepted.contains(finding.id) : finding.regressions.empty())
       finding.acceptance = newer ? Acceptance::newer_than_baseline : Acceptance::baseline;
-    if (newer && !finding.fails())
-      result.notes.push_back(std::format(
-          "New in this guardfuzz or in the guard, and not failing until --update-baseline adopts it: {}.",
-          finding.id));
+    if (newer && !finding.fails()) offered.push_back(finding.id);
     std::ranges::sort(finding.regressions);
     if (!finding.regressions.empty() &&
         known.contains(key_of(name_of(finding.kind), finding.example->recipe.id())))
       finding.replay.switch_to(finding.regressions.front());
   }
+  if (!offered.empty())
+    result.notes.push_back(std::format(
+        "New in this guardfuzz or in the guard, and not failing until --update-baseline adopts it: {}.",
+        join(offered, ", ")));
 
   std::map<std::string, std::size_t> fixed;
   std::set<std::string> kinds;

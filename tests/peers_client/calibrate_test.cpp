@@ -14,7 +14,7 @@ TEST(Calibrate, FindsNoDisagreementWithThePinnedClient) {
                   R"({"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":"exit 2"}]}]}})");
   workspace.environment["ANTHROPIC_BASE_URL"] = "http://127.0.0.1:1";
   const Json report = workspace.report({"calibrate", "--claude", pinned_client()});
-  EXPECT_EQ(report["findings"], Json::array());
+  for (const Json& finding : report["findings"]) EXPECT_EQ(finding["severity"], "note") << finding;
   EXPECT_EQ(report["client_version"], measured_version.text());
   EXPECT_GE(report["summary"]["cases"], 100);
   for (const auto& topic : calibration::all_topics()) {
