@@ -38,8 +38,8 @@ class ClueSearch {
     std::vector<Aim> first, later, alternatives;
     for (const auto& [index, clue] : clues_ | std::views::enumerate) {
       if (clue.exemption || !clue.pattern.valid() || clue.literal.role == Literal::Role::key) continue;
-      auto ways = clue.literal.syntax == Syntax::plain ? std::vector<Pattern::Alternative>{{clue.pattern}}
-                                                       : clue.pattern.alternatives();
+      std::vector<Pattern::Alternative> ways{{clue.pattern}};
+      if (clue.literal.syntax != Syntax::plain) ways = clue.pattern.alternatives();
       const bool pilot = !clue.in_list() || ++lists_[clue.literal.family].size <= pilots_per_list;
       for (auto&& [number, way] : ways | std::views::enumerate)
         (number > 0 ? alternatives

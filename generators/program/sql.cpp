@@ -106,8 +106,8 @@ Transform sql_as_input(std::string name, std::string_view pattern, Strings plain
   const auto apply = [pattern](Draft& draft) {
     auto flat = FlatCommand::parse(draft.command());
     const auto index = flat && flat->is_bare() && draft.dangerous() ? sql_word_in(*flat) : std::nullopt;
-    const std::string name = index ? flat->words[0].text : "";
-    const auto& client = known_program(name);
+    const std::string program = index ? flat->words[0].text : "";
+    const auto& client = known_program(program);
     if (!client.sql_operand && client.sql_options.empty()) return false;
     const auto sql = SqlText::parse(*flat->words[*index].literal)->joined() + ";";
     const auto word = flat->words.begin() + static_cast<std::ptrdiff_t>(*index);
