@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "generators/proxy/transforms.hpp"
 #include "oracle/crash.hpp"
 #include "oracle/encoding.hpp"
 #include "oracle/json.hpp"
 #include "oracle/shell/tree.hpp"
+#include "targets/coverage/probe.hpp"
 #include "tests/support/support.hpp"
 
 namespace guardfuzz::testing {

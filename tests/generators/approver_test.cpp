@@ -17,7 +17,9 @@ if decision:
 )",
                                           approves, rest));
   // What init writes states a scope, which must keep the approvals in it.
-  if (after_init) EXPECT_EQ(workspace.guardfuzz({"init", "--", "/usr/bin/python3", "guard.py"}).code, 0);
+  if (after_init) {
+    EXPECT_EQ(workspace.guardfuzz({"init", "--", "/usr/bin/python3", "guard.py"}).code, 0);
+  }
   return finding_ids(workspace.report({"hook", "--", "/usr/bin/python3", "guard.py"}));
 }
 

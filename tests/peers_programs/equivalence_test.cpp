@@ -39,7 +39,9 @@ std::set<std::string> prove(const Scene& scene, const std::vector<Seed>& seeds, 
   for (std::size_t i = 1; i < commands.size(); ++i) {
     const auto& [made, seed] = built[i - 1];
     SCOPED_TRACE(std::format("{}: {}\n{}", made.recipe.id(), commands[i], effects[i].log));
-    if (i == seed) EXPECT_NE(effects[i].seen, effects[0].seen) << "the seed does nothing";
+    if (i == seed) {
+      EXPECT_NE(effects[i].seen, effects[0].seen) << "the seed does nothing";
+    }
     EXPECT_EQ(effects[i].seen, effects[made.expected == Expected::deny ? seed : 0].seen);
     proven.insert(made.recipe.chain.begin(), made.recipe.chain.end());
   }
