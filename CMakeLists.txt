@@ -14,6 +14,8 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 # Designated initializers leave members at their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
+# The programs start again inside the sandbox, which does not show the compiler's folder.
+add_link_options(-static-libstdc++ -static-libgcc)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # GCC takes a source file that a unity build includes for a header, and a copy of an empty optional for a read.
