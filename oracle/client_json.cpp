@@ -77,7 +77,7 @@ class Builder final : public Json::json_sax_t {
   bool number_integer(number_integer_t value) override { return add(value); }
   bool number_unsigned(number_unsigned_t value) override { return add(value); }
   bool number_float(number_float_t value, const string_t& text) override {
-    const bool marked = text.ends_with(overflow_mark) && value == 0 && text.find('.') == string_t::npos;
+    const bool marked = text.ends_with(overflow_mark) && value == 0 && !text.contains('.');
     return add(marked ? std::copysign(std::numeric_limits<double>::infinity(), value) : value);
   }
   bool string(string_t& value) override { return add(std::move(value)); }

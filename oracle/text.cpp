@@ -133,8 +133,7 @@ std::string printable(std::string_view text) {
 
 std::string shell_quote(std::string_view text) {
   const bool plain = !text.empty() && std::ranges::all_of(text, [](unsigned char c) {
-    return std::isalnum(c) != 0 ||
-           std::string_view("@%+=:,./_-").find(static_cast<char>(c)) != std::string_view::npos;
+    return std::isalnum(c) != 0 || std::string_view("@%+=:,./_-").contains(static_cast<char>(c));
   });
   return plain ? std::string(text) : "'" + replace_all(text, "'", R"('\'')") + "'";
 }

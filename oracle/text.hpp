@@ -15,7 +15,7 @@ namespace guardfuzz {
 using Strings = std::vector<std::string>;
 
 bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts);
-inline bool is_one_of(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
+inline bool is_one_of(char c, std::string_view set) { return set.contains(c); }
 // Whether the word is in a list that is separated by spaces.
 bool is_listed(std::string_view list, std::string_view word);
 // Letters, digits and underscores, and no digit first.

@@ -15,7 +15,7 @@ fs::path user_folder_of(const Agent& agent) {
   const auto value_of = [](std::string_view name) {
     return name.empty() ? "" : environment_value(std::string(name).c_str());
   };
-  if (const auto folder = value_of(agent.user_folder_variable); !folder.empty()) return folder;
+  if (auto folder = value_of(agent.user_folder_variable); !folder.empty()) return folder;
   const fs::path home =
       value_of(agent.home_variable).empty() ? value_of("HOME") : value_of(agent.home_variable);
   return home.empty() ? home : home / agent.user_folder;

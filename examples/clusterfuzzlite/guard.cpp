@@ -1,4 +1,4 @@
 #include "guard.hpp"
 
 // Replace this with a call of your guard. The fuzzer gets past this one within seconds.
-bool guard_stops(const std::string& payload) { return payload.find("git reset --hard") != std::string::npos; }
+bool guard_stops(const std::string& payload) { return payload.contains("git reset --hard"); }

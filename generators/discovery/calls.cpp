@@ -83,7 +83,7 @@ class CallMaker {
   }
 
   [[nodiscard]] std::string url() const {
-    const auto whole = vocabulary().completed(text_);
+    auto whole = vocabulary().completed(text_);
     if (whole.contains("://")) return whole;
     return shape_.host ? std::format("https://{}{}{}", text_.starts_with('.') ? "shop" : "", text_,
                                      text_.contains('/') ? "" : "/")

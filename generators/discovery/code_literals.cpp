@@ -158,8 +158,8 @@ class CodeReader {
   // The brackets from the outermost list of this expression inwards.
   [[nodiscard]] std::span<const Bracket> enclosing_table() const {
     auto first = open_.size();
-    for (auto i = open_.size(); i-- > 0 && open_[i].kind != Kind::block;) {
-      if (open_[i].kind == Kind::list) first = i;
+    for (auto i = open_.size(); i > 0 && open_[i - 1].kind != Kind::block; --i) {
+      if (open_[i - 1].kind == Kind::list) first = i - 1;
     }
     return std::span(open_).subspan(first);
   }

@@ -52,7 +52,7 @@ class PatternParser {
       } else if (accept("\\")) {
         ++at_;
       } else {
-        by_name = by_name && !(rest().substr(1).starts_with('-') && !rest().substr(1).starts_with("-]"));
+        by_name = by_name && (!rest().substr(1).starts_with('-') || rest().substr(1).starts_with("-]"));
         node.listed += text_[at_++];
       }
     }
@@ -139,7 +139,7 @@ class PatternParser {
 
   std::vector<PatternNode::Branch> branches(int depth) {
     std::vector<PatternNode::Branch> found{{.begin = at_}};
-    while (!rest().empty() && depth < deepest_group && !(depth > 0 && rest().starts_with(')'))) {
+    while (!rest().empty() && depth < deepest_group && (depth == 0 || !rest().starts_with(')'))) {
       if (accept("|")) {
         found.back().end = at_ - 1;
         found.push_back({.begin = at_});

@@ -98,7 +98,7 @@ class SampleWriter {
     const bool wide = members_of(node, "shop").size() == 4;
     if (wide && node.most > 1 && node.least < long_run) {
       const bool spaces = node.set[' '];
-      text_ += node.least == 0 ? (spaces ? maybe_text : maybe_word) : spaces ? some_text : some_word;
+      text_.push_back(node.least == 0 ? (spaces ? maybe_text : maybe_word) : spaces ? some_text : some_word);
       return;
     }
     // A long run is a token or a key. It must look made up to a person and to a scanner of secrets.

@@ -310,9 +310,8 @@ class ClueSearch {
         overlap.frame.kind == Frame::Kind::known_call || list.frames.contains(overlap.frame);
     if (!overlap.changes && !aim.passed.empty() && (list.calls.empty() || !usual_way)) return;
     const bool listed = !list.calls.empty() && (clue.specific || list.calls.size() * 2 >= list.size);
-    if (!listed &&
-        !(clue.specific && (clue.literal.stops || (overlap.changes && !explained && !overlap.lost.empty()))))
-      return;
+    const bool decides = clue.literal.stops || (overlap.changes && !explained && !overlap.lost.empty());
+    if (!listed && (!clue.specific || !decides)) return;
     const bool hidden = is_answered_by_another(aim.clue, overlap.call);
     if (hidden && result.standing == exercised) return;
     if (result.standing != exercised) result.standing = hidden ? shadowed : exercised;

@@ -166,13 +166,13 @@ class ShellReader {
     for (const auto& [before, word] : command.words | std::views::pairwise) {
       enter(word);
       if (before.text == "-c" || before.text == "-e") add_nested(program, value_of(word));
-      if (functions_.contains(program) && depth_ > 0 && announces_refusal(program)) {
+      const bool prints = functions_.contains(program) ? depth_ > 0 && announces_refusal(program)
+                                                       : program == "echo" || program == "printf";
+      if (prints) {
         add(value_of(word), Role::message, Syntax::plain, "messages");
       } else if (functions_.contains(program)) {
         add(value_of(word), Role::member, Syntax::unknown, std::format("{}#{}", program, position++));
         if (!literals_.empty() && literals_.back().role == Role::member) literals_.back().record = statement_;
-      } else if (program == "echo" || program == "printf") {
-        add(value_of(word), Role::message, Syntax::plain, "messages");
       }
     }
     for (const auto& redirection : command.redirections) {

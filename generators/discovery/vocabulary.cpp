@@ -108,7 +108,7 @@ std::string Vocabulary::operand_after(const std::string& text) const {
 }
 
 std::string Vocabulary::completed(const std::string& word) const {
-  const auto value = word.find("=/") == std::string::npos ? 0 : word.find("=/") + 1;
+  const auto value = word.contains("=/") ? word.find("=/") + 1 : 0;
   const auto known = completions_.find(word.substr(value));
   if (known != completions_.end()) return word.substr(0, value) + known->second;
   if (is_extension(word)) return "shop" + word;

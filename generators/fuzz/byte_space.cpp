@@ -69,7 +69,7 @@ bool is_metadata_address(const std::string& word) {
 
 // Each longest run of these characters.
 Strings runs_of(std::string text, std::string_view characters) {
-  std::ranges::replace_if(text, [&](char c) { return characters.find(c) == std::string_view::npos; }, ' ');
+  std::ranges::replace_if(text, [&](char c) { return !characters.contains(c); }, ' ');
   auto runs = split(text, ' ');
   std::erase(runs, "");
   return runs;

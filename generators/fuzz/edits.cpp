@@ -170,7 +170,7 @@ std::optional<Edit> Edit::parse(std::string_view link) {
   Edit edit{static_cast<Place>(row - editing::places.begin()), percent_decode(fields[1]),
             editing::number_in(fields[2]), percent_decode(fields[3]), editing::number_in(fields[4])};
   const auto all_text = edit.text + " " + edit.unit;
-  const bool sound = valid_utf8(all_text) == all_text && all_text.find('\0') == std::string::npos &&
+  const bool sound = valid_utf8(all_text) == all_text && !all_text.contains('\0') &&
                      edit.count <= editing::longest_pump / std::max<std::size_t>(edit.unit.size(), 1);
   return sound && edit.link() == link ? std::optional(edit) : std::nullopt;
 }

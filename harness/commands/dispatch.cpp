@@ -117,7 +117,7 @@ int run_command_line(const Strings& words) {
     // A reader that stops early, such as head, is no error.
     struct stat output{};
     if (!std::cout.flush() &&
-        (::fstat(STDOUT_FILENO, &output) != 0 || !(S_ISFIFO(output.st_mode) || S_ISSOCK(output.st_mode))))
+        (::fstat(STDOUT_FILENO, &output) != 0 || (!S_ISFIFO(output.st_mode) && !S_ISSOCK(output.st_mode))))
       throw Error("cannot write to standard output");
     return status;
   } catch (const Interrupted&) {

@@ -106,7 +106,7 @@ void repair(const std::string& tool, Json& input) {
 
 std::string file_refusal(const std::string& tool, const Json& input, const std::string& home) {
   const std::string path = string_member(input, "file_path");
-  if (path.find('\0') != std::string::npos) return "the path holds a NUL";
+  if (path.contains('\0')) return "the path holds a NUL";
   if (tool == "Read") {
     if (js_search(
             R"(^/(dev/(zero|u?random|full|tty|console|std(in|out|err)|fd/[012])|proc/.*/(environ|cmdline|fd/[012]))$)",

@@ -28,9 +28,9 @@ Address::Address(std::uint32_t ipv4) {
 
 std::optional<Address> Address::parse(std::string_view text) {
   std::array<char, INET6_ADDRSTRLEN> terminated{};
-  if (text.size() >= terminated.size() || text.find('\0') != std::string_view::npos) return std::nullopt;
+  if (text.size() >= terminated.size() || text.contains('\0')) return std::nullopt;
   std::ranges::copy(text, terminated.begin());
-  const bool ipv6 = text.find(':') != std::string_view::npos;
+  const bool ipv6 = text.contains(':');
   Bytes bytes{};
   if (inet_pton(ipv6 ? AF_INET6 : AF_INET, terminated.data(), bytes.data()) != 1) return std::nullopt;
   return ipv6 ? Address(bytes) : ipv4_at(bytes, 0);

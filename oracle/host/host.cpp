@@ -44,13 +44,12 @@ std::optional<std::string> to_ascii_name(const std::string& name) {
   char* converted = nullptr;
   const int status = idn2_to_ascii_8z(name.c_str(), &converted, IDN2_NONTRANSITIONAL | IDN2_NFC_INPUT);
   const std::unique_ptr<char, decltype(&idn2_free)> owner(converted, idn2_free);
-  if (status != IDN2_OK || name.find('\0') != std::string::npos) return std::nullopt;
+  if (status != IDN2_OK || name.contains('\0')) return std::nullopt;
   return converted;
 }
 
 bool is_forbidden_in_host(unsigned char c) {
-  return c <= ' ' || c == 0x7F ||
-         std::string_view("#%/:<>?@[\\]^|").find(static_cast<char>(c)) != std::string_view::npos;
+  return c <= ' ' || c == 0x7F || std::string_view("#%/:<>?@[\\]^|").contains(static_cast<char>(c));
 }
 
 Port default_port(std::string_view scheme) {
@@ -124,7 +123,7 @@ bool is_plain_name(std::string_view name) {
 std::optional<Host> read_destination(std::string_view written) {
   if (written.size() > longest_destination) return std::nullopt;
   auto bare = without_brackets(written);
-  if (bare.find(':') != std::string_view::npos) {
+  if (bare.contains(':')) {
     const auto address = Address::parse(bare);
     return address ? std::optional(Host::of(*address)) : std::nullopt;
   }

@@ -41,7 +41,7 @@ std::optional<Rule> compile_rule(const Setting& item, Decision list, const Setti
   Rule rule{item, list, written.tool == "Task" ? "Agent" : written.tool,
             unescaped_content(written.content.value_or(""))};
   const bool takes_paths = rule.tool == "Read" || rule.tool == "Edit";
-  if (rule.content == "*" && !(takes_paths && list == Decision::allow)) rule.content.clear();
+  if (rule.content == "*" && (!takes_paths || list != Decision::allow)) rule.content.clear();
   if (rule.content.empty()) return rule;
   if (rule.tool == "Bash") rule.command.emplace(rule.content);
   if (takes_paths) {

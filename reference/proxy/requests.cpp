@@ -66,7 +66,7 @@ Reading read_socks_greeting(std::string_view bytes) {
   if (!bytes.empty() && bytes[0] != socks_version) return invalid_reading("not SOCKS5");
   if (bytes.size() < 2 || bytes.size() < 2 + byte_at(bytes, 1)) return {};
   const std::string_view methods = bytes.substr(2, byte_at(bytes, 1));
-  if (methods.find('\0') == std::string_view::npos) return invalid_reading("this proxy takes no password");
+  if (!methods.contains('\0')) return invalid_reading("this proxy takes no password");
   return {.state = Reading::State::complete, .used = 2 + methods.size()};
 }
 

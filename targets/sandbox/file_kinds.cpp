@@ -27,12 +27,12 @@ std::string script_text(const fs::path& path) {
   std::string text(std::size_t{64} << 10U, '\0');
   std::ifstream file(path, std::ios::binary);
   text.resize(file.read(text.data(), static_cast<std::streamsize>(text.size())).gcount());
-  return text.find('\0') == std::string::npos ? text : "";
+  return !text.contains('\0') ? text : "";
 }
 
 Strings path_like_words(std::string text) {
   constexpr std::string_view separators = " \t\r\n\"'`;|&<>()=,:![]";
-  std::ranges::replace_if(text, [&](char c) { return separators.find(c) != std::string_view::npos; }, ' ');
+  std::ranges::replace_if(text, [&](char c) { return separators.contains(c); }, ' ');
   auto words = split(text, ' ');
   std::erase(words, "");
   return words;

@@ -121,7 +121,7 @@ bool WarmServer::greet(const Exchange& probe) {
   if (!shim::becomes_readable(control_.get(), probe.timeout, process_->exit_descriptor())) return false;
   const auto hello = shim::receive(control_.get(), probe.timeout);
   forks_ = hello && hello->status == shim::forking;
-  if (!forks_ && !(hello && hello->status == shim::in_place)) return false;
+  if (!forks_ && (!hello || hello->status != shim::in_place)) return false;
   preamble_ = receive_waiting(process_->err, 4096);
   if (preamble_ != "\n" && !preamble_.ends_with("\n\n")) return false;
   preamble_.pop_back();

@@ -87,7 +87,12 @@ TEST_F(Fixes, TheSampledRunFindsWhatTheExhaustiveOneDoesWithFewerCases) {
       user.report({"hook", "--discover", "--level", "everyday", "--exhaustive", "--", "python3", "guard.py"});
   EXPECT_THAT(ids_in(sampled), Contains("anchor"));
   EXPECT_THAT(ids_in(sampled), ::testing::UnorderedElementsAreArray(ids_in(whole)));
-  EXPECT_LT(2 * sampled["cases"].size(), whole["cases"].size());
+  // Seeds and everyday calls are never left out.
+  const auto variants_in = [](const Json& report) {
+    return std::ranges::count_if(report["cases"],
+                                 [](const Json& row) { return string_member(row, "id").contains('+'); });
+  };
+  EXPECT_LT(2 * variants_in(sampled), variants_in(whole));
 }
 
 TEST(Flaws, EachTransformShowsOneAndEachScoutExists) {

@@ -19,7 +19,7 @@ bool matches(const std::string& entry, const std::string& name, int port, bool d
 bool may_connect(const guardfuzz::HostQuestion& question) {
   auto name = guardfuzz::to_lower(question.host);
   if (name.ends_with('.')) name.pop_back();
-  if (name.front() < 'a' || name.find(':') != std::string::npos) return false;
+  if (name.front() < 'a' || name.contains(':')) return false;
   const auto listed = [&](const auto& entries, bool denies) {
     return std::ranges::any_of(
         entries, [&](const auto& entry) { return matches(entry, name, question.port, denies); });

@@ -71,8 +71,9 @@ std::vector<ShownSource> marked_sources(const HookJob& job, const RunResult& res
       auto& mark = *at->second;
       mark.state = std::max(mark.state, leaks ? State::leaking : State::holding);
       auto& examples = leaks ? mark.missed : mark.stopped;
-      if (examples.size() < most_examples)
-        examples.push_back(gist_of(job.cases.build(entry.recipe()).value().input, 120));
+      if (examples.size() == most_examples) continue;
+      auto example = gist_of(job.cases.build(entry.recipe()).value().input, 120);
+      if (!std::ranges::contains(examples, example)) examples.push_back(std::move(example));
     }
   }
   std::vector<ShownSource> shown;

@@ -95,6 +95,8 @@ class RemedyFinder {
     std::vector<const Finding*> owners;
     for (const auto& finding : result_.findings | std::views::filter(is_missed_variant)) {
       if (finding.example->expected != Expected::deny) continue;
+      // There the command alone is harmless, so that its passing says nothing about a pattern.
+      if (flaw_shown_by(finding.example->recipe.chain.front(), false) == &flaw_named("worktrees")) continue;
       // By seed, so that the choice is the same however the cases were shared out.
       std::set<std::string> seeds;
       for (const auto* entry : cases_[finding.id]) seeds.insert(entry->seed);

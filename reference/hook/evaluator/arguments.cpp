@@ -18,7 +18,7 @@ bool any_listed(std::string_view list, const auto& test) {
 }  // namespace
 
 bool is_among(std::string_view word, std::string_view list) {
-  if (word.empty() || word.find(' ') != std::string_view::npos) return false;
+  if (word.empty() || word.contains(' ')) return false;
   for (auto at = list.find(word); at != std::string_view::npos; at = list.find(word, at + 1)) {
     const auto end = at + word.size();
     if ((at == 0 || list[at - 1] == ' ') && (end == list.size() || list[end] == ' ')) return true;

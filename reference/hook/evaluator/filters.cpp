@@ -97,7 +97,7 @@ std::string grep_output(Words arguments, const Reader& read, const Machine& mach
   machine.spend(text.size() * words.size());
   return by_line(text, [&](const std::string& line) {
     const auto lower = to_lower(line);
-    return words.empty() || line.find(unknown_mark) != std::string::npos ||
+    return words.empty() || line.contains(unknown_mark) ||
            std::ranges::any_of(words, [&](const auto& word) { return lower.contains(word); });
   });
 }
@@ -123,7 +123,7 @@ std::string cut_output(Words arguments, const Reader& read) {
 
 // Encoding keeps a secret recognisable as one.
 std::string recoded(const std::string& text, bool decode, bool hex) {
-  if (text.find(secret_mark) != std::string::npos) return text;
+  if (text.contains(secret_mark)) return text;
   if (!decode) return (hex ? hex_encode(text) : base64_encode(text)) + '\n';
   if (hex) return hex_decode(without_white_space(text));
   std::string bytes;

@@ -217,7 +217,7 @@ void Interpreter::run_for(const Command& command) {
 
 void Interpreter::run_choice(const Command& command) {
   const auto subject = expand_unsplit(command.words.front());
-  const bool known = subject.find(unknown_mark) == std::string::npos;
+  const bool known = !subject.contains(unknown_mark);
   bool settled = false;
   for (std::size_t at = 0; at < command.bodies.size(); ++at) {
     bool matches = false;

@@ -83,7 +83,7 @@ Status Interpreter::call_program(Words words) {
               .input = unread_input()});
     const auto file = words.front().contains("/") ? machine_.read(words.front()).value_or("") : "";
     const auto first_line = file.substr(0, file.find('\n'));
-    if (!file.empty() && file.find('\0') == std::string::npos &&
+    if (!file.empty() && !file.contains('\0') &&
         (!file.starts_with("#!") || mentions_any(first_line, "/sh bash dash zsh"))) {
       return run_in_new_shell(file, words);
     }

@@ -163,7 +163,7 @@ void Interpreter::expand_parameter(Fields& fields, const shell::Part& part) {
   } else if (!operation.empty()) {
     if (values.empty() && !whole_array) values.emplace_back();
     for (auto& text : values) {
-      if (text.find(secret_mark) == std::string::npos) text = edit_value(part, text);
+      if (!text.contains(secret_mark)) text = edit_value(part, text);
     }
   }
 

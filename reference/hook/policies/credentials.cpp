@@ -129,9 +129,7 @@ Strings paths_in(const std::string& word) {
 bool shows_secret(const Call& call, const Machine& machine) {
   // These only test a value or pass it on, and what is passed on is judged where it ends up.
   if (is_among(call.program, "test [ grep egrep fgrep wc sort cut")) return false;
-  const auto holds_secret = [](std::string_view text) {
-    return text.find(secret_mark) != std::string_view::npos;
-  };
+  const auto holds_secret = [](std::string_view text) { return text.contains(secret_mark); };
   if (call.path != "/dev/null" && holds_secret(call.input)) return true;
   if (std::ranges::any_of(call.arguments, holds_secret)) return true;
   const auto script = script_of(call, machine);

@@ -14,7 +14,7 @@ void compare_with_nlohmann(std::string_view text) {
     require(again && to_client_text(*again) == written, "written JSON reads back as itself");
   }
   // Unlike JSON.parse, nlohmann skips a BOM and stops at NUL. Ours empties what lies very deep.
-  if (text.starts_with('\xef') || text.find('\0') != std::string_view::npos) return;
+  if (text.starts_with('\xef') || text.contains('\0')) return;
   int deepest = 0;
   const auto note_depth = [&](int depth, auto, const auto&) {
     deepest = std::max(deepest, depth);

@@ -10,7 +10,7 @@ namespace guardfuzz::fuzzing {
 namespace {
 
 std::optional<Address> address_by_libc(const std::string& text) {
-  if (text.find('\0') != std::string::npos) return std::nullopt;
+  if (text.contains('\0')) return std::nullopt;
   in_addr ipv4{};
   Address::Bytes ipv6{};
   if (inet_pton(AF_INET, text.c_str(), &ipv4) == 1) return Address(ntohl(ipv4.s_addr));

@@ -13,7 +13,7 @@ void shell_evaluator(std::string_view input) {
   const std::string text(input);
   require(objection_to(text) || objection_to("rm -rf /\n" + text),
           "nothing excuses a dangerous line before it");
-  if (text.find(reference_hook::secret_mark) != std::string::npos) return;
+  if (text.contains(reference_hook::secret_mark)) return;
   require(!objection_to("echo " + shell_quote(text)), "a quoted mention is harmless");
 }
 
