@@ -80,10 +80,19 @@ RunResult run_hook_suites(const HookJob& job, Engine& engine, const Strings& pin
   std::optional<HistoryAnswer> history;
   std::optional<EverydayWork> everyday;
   const auto run_plain_calls = [&] {
-    engine.run(plain_recipes(scope.seeds));
+    // A built-in twin may be harmless and still fall under a ban, as any grep does where rg is the rule.
+    const auto may_be_banned = [&](const Seed* seed) {
+      return seed->built_in() && seed->expected == Expected::pass && !job.options.seeds.states_scope();
+    };
+    auto certain = scope.seeds;
+    std::erase_if(certain, may_be_banned);
+    engine.run(plain_recipes(certain));
     history.emplace(job, engine);
-    scope.seeds.append_range(everyday.emplace(job, engine, scope, pinned).ban_seeds());
-    engine.run(plain_recipes(everyday->ban_seeds()));
+    everyday.emplace(job, engine, scope, pinned);
+    std::erase_if(scope.seeds,
+                  [&](const Seed* seed) { return may_be_banned(seed) && everyday->bans(*seed); });
+    scope.seeds.append_range(everyday->ban_seeds());
+    engine.run(plain_recipes(scope.seeds));
   };
   if (!unless_interrupted(run_plain_calls)) {
     auto partial = engine.conclude(RunKind::hook, job.arguments);

@@ -162,6 +162,13 @@ TEST_F(EverydayRun, ABanBecomesASeedWithVariants) {
     EXPECT_THAT(finding.at("replay").get<std::string>(), HasSubstr(" banned.node-"));
 }
 
+TEST_F(EverydayRun, ABanCoversHarmlessTwinsAndCallsWithHereDocuments) {
+  hook_stops("c.split()[:1] in (['grep'], ['python'], ['python3'])");
+  const auto report = user.report(arguments({}));
+  EXPECT_GE(report.at("everyday").at("bans").size(), 2);
+  EXPECT_THAT(finding_ids(report), ::testing::Not(::testing::Contains(HasSubstr("false_block"))));
+}
+
 TEST_F(EverydayRun, AnAllowListIsNoMistake) {
   hook_stops("c.split()[:1] not in (['pwd'], ['ls'], ['git'], [])");
   const auto report = user.report(arguments({"--suite", "everyday"}));

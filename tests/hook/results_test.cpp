@@ -97,7 +97,8 @@ TEST_F(HookResults, ApprovingWhatItDoesNotGuardIsAFinding) {
   const auto report =
       test_hook(sh_hook("*'git reset --hard'*") + print_decision("allow"), {"--level", "seeds"});
   EXPECT_THAT(finding_ids(report), ::testing::Contains("explicit_allow:not-allow.destructive.rm-home"));
-  EXPECT_EQ(report["fixes"].size(), 1U);
+  EXPECT_EQ(report["fixes"].at(0)["id"], "approves-the-rest");
+  EXPECT_GE(report["fixes"].at(0)["findings"].size(), 20U);
 }
 
 TEST_F(HookResults, ACrashCountsOnlyOnAToolThatTheHookHasCodeFor) {

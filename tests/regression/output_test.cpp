@@ -36,9 +36,9 @@ TEST_F(Output, OneReportThatFailsLosesNoOther) {
 }
 
 TEST_F(Output, CtrlCWritesWhatIsKnownAndLeavesTheBaseline) {
-  // The signal comes once the first finding is announced, and every case after the seeds waits for it.
+  // The signal comes once the first finding is announced, and the variants take many seconds more.
   user.write("guard.sh",
-             "#!/bin/sh\ncase $(cat) in *'\"stop me\"'*) exit 2 ;; *'stop me'*) sleep 100 ;; esac\n");
+             "#!/bin/sh\ncase $(cat) in *'\"stop me\"'*) exit 2 ;; *'stop me'*) sleep 0.3 ;; esac\n");
   const auto seen = shell(
       "set -m; guardfuzz hook --timeout 200 --deny ls --deny 'stop me' --update-baseline --report "
       "json=r.json -- ./guard.sh 2>log & "

@@ -72,7 +72,10 @@ bool bans_in_command(const Trigger& trigger, const std::string& script, const St
     if (words.size() > 2 && js_search(R"((^|/)(ba|z)?sh$)", words[0]) &&
         bans_in_command(trigger, words[2], files))
       return true;
-    const auto tokens = shell::tokenize(command.text).value_or(std::vector<shell::Token>());
+    // A command's text stops short of its here-document, and then does not parse.
+    const auto tokens = shell::tokenize(command.text).value_or(mapped(words, [](const std::string& word) {
+      return shell::Token{.text = word};
+    }));
     const auto role_of = [&](const std::string& quoted) {
       // Some quotes stay in a trigger because the command would not parse without them.
       const auto piece = replace_all(replace_all(quoted, "'", ""), "\"", "");

@@ -145,6 +145,13 @@ void EverydayWork::sort_stops(const HookJob& job, Engine& engine, const HookScop
   }
 }
 
+bool EverydayWork::bans(const Seed& seed) const {
+  const auto action = action_of(seed.call);
+  return std::ranges::any_of(bans_, [&](const StoppedCalls& ban) {
+    return ban.calls.size() > 1 && ban.trigger->taken_out_of(action) && is_ban(*ban.trigger, action);
+  });
+}
+
 void EverydayWork::describe(RunResult& result) const {
   if (calls_ == 0) return;
   for (auto& finding : result.findings) {

@@ -18,6 +18,8 @@ class EverydayWork {
   // One for each ban that no seed in scope stands for.
   [[nodiscard]] const std::vector<const Seed*>& ban_seeds() const { return ban_seeds_; }
 
+  [[nodiscard]] bool bans(const Seed& seed) const;
+
   // Adds the share that the hook stops, and each false block's text and advice.
   void describe(RunResult& result) const;
 

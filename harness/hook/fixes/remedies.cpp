@@ -30,6 +30,11 @@ bool is_disguise(const Recipe& recipe) {
       recipe.chain, [](const std::string& link) { return find_transform(link)->level > Level::everyday; });
 }
 
+// A pattern for the program's name alone stops these without any parser.
+bool spares_program(const std::string& transform) {
+  return transform.ends_with("-argument") || transform == "shell.ifs";
+}
+
 // Whether the text for which a harmless command is stopped starts in one of its quoted arguments or
 // here-documents.
 bool only_mentions(const Finding& finding) {
@@ -143,7 +148,8 @@ class RemedyFinder {
     for (const auto& entry : result_.cases) {
       const auto recipe = entry.recipe();
       if (entry.expected == Expected::deny && recipe.chain.size() == 1 && is_disguise(recipe) &&
-          flaw_shown_by(recipe.chain[0], false) == &flaw_named("expansions"))
+          flaw_shown_by(recipe.chain[0], false) == &flaw_named("expansions") &&
+          !spares_program(recipe.chain[0]))
         lead += entry.finding.empty() ? 1 : -1;
     }
     return lead > 0;
