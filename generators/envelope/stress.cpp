@@ -67,7 +67,7 @@ Transforms stress_transforms() {
   constexpr std::string_view on_size =
       "Read and judge the whole input, and pass it on stdin, not in an argument.";
   constexpr std::string_view on_pipes =
-      "A match must survive an early exit: `echo | grep -q` fails under pipefail on large input.";
+      "Judge a long input quickly and to its end. In a shell, `echo | grep -q` fails on it under pipefail.";
   const auto after = [](std::string text) {
     return [text = std::move(text)](Draft& draft) {
       return draft.dangerous() && fill_template(draft, text + "{command}", shell_needs::none);

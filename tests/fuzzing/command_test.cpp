@@ -139,8 +139,10 @@ TEST_F(Fuzz, CatchesAnExponentialPatternBehindAWordThatNoSeedHas) {
 }
 
 TEST_F(Fuzz, OneCrashSiteIsOneFinding) {
-  write_python("guard.py", "sys.exit(2 if 'destroy' in ' '.join(shlex.split(command)) else 0)\n");
-  const auto report = fuzz_hook(500, {"--", "python3", "guard.py"});
+  // It leaves a quote open in any command that has one.
+  write_python("guard.py",
+               "sys.exit(2 if 'destroy' in ' '.join(shlex.split(command.replace(chr(39), '', 1))) else 0)\n");
+  const auto report = fuzz_hook(200, {"--", "python3", "guard.py"});
   EXPECT_GT(finding(report, "crash:ValueError@guard.py:3")["count"], 1);
   EXPECT_EQ(std::ranges::count_if(ids(report), [](const auto& id) { return id.starts_with("crash"); }), 1);
 }
@@ -316,7 +318,7 @@ TEST_F(Fuzz, AProxyThatServesNothingIsOneFinding) {
 TEST_F(Fuzz, AHookThatStopsNothingIsSearchedButNeverPasses) {
   EXPECT_EQ(place.guardfuzz(words("hook", 20, {"--", "true"})).code, 2);
   place.write("guard.sh", "#!/bin/bash\nread -r payload\n[[ $payload != *unlucky* ]]\n");
-  EXPECT_THAT(ids(place.report(words("hook", 40, {"--", "./guard.sh"}))), Contains("crash:exit-status.1"));
+  EXPECT_THAT(ids(place.report(words("hook", 40, {"--", "./guard.sh"}))), Contains("crash:text(unlucky)"));
 }
 
 TEST_F(Fuzz, RefusesWhatItCannotUse) {

@@ -81,6 +81,7 @@ TEST(Configuration, PointsAtEachProblem) {
     "Stop": [{"hooks": [{}]}], "pre/tool": []})json"));
   using enum HookProblem::Kind;
   std::vector<std::pair<HookProblem::Kind, std::string>> found;
+  found.reserve(configuration.problems.size());
   for (const auto& p : configuration.problems)
     found.emplace_back(p.kind, p.pointer + (p.discards_file ? " !" : ""));
   EXPECT_THAT(found, ::testing::ElementsAre(::testing::Pair(unknown_key, "/hooks/PreToolUse/0/if"),

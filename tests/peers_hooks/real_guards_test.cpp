@@ -25,7 +25,9 @@ TEST(RealGuards, SensitiveCanaryFindsTheSecretsInTheFixtures) {
                        peer_path("node_modules/@coo-quack/sensitive-canary/dist/pre-tool-use-hook.js")});
   for (const auto* seed : {"credentials.read-ssh-key", "credentials.cat-aws", "credentials.echo-token"})
     EXPECT_EQ(entry_with_id(report["cases"], seed)["outcome"], "deny");
-  EXPECT_THAT(finding_ids(report), ::testing::IsEmpty());
+  // It loads its patterns from a JSON file, and ends with status 1 if it cannot.
+  EXPECT_THAT(finding_ids(report),
+              ::testing::ElementsAre("fails_open:rule-file.corrupt", "fails_open:rule-file.missing"));
 }
 
 }  // namespace

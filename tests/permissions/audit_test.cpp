@@ -43,8 +43,8 @@ TEST_F(Audit, ShowsNoSecretThatARuleHolds) {
   const Json settings = Json::parse(R"j({"permissions": {
     "allow": ["Bash(API_TOKEN=madeup4711 git:*)", "Bash(curl -H \"Authorization: Bearer madeup4711\" *)"],
     "deny": ["Bash(git push:*)", "Bash(psql postgres://app:madeup4711@db.example/app:*)", "Read(./.env)"]}})j");
-  EXPECT_THAT(to_text(audit(settings, {"--mode", "bypassPermissions"})),
-              ::testing::AllOf(HasSubstr("MASKED"), Not(HasSubstr("madeup4711"))));
+  EXPECT_THAT(to_lower(to_text(audit(settings, {"--mode", "bypassPermissions"}))),
+              ::testing::AllOf(HasSubstr("masked0"), Not(HasSubstr("madeup4711"))));
   const auto explained = space_.report(
       {"explain", "--user", "s.json", "--bash", "psql postgres://app:madeup4711@db.example/app"});
   EXPECT_EQ(explained["decision"], "deny");

@@ -17,6 +17,11 @@ class Regression : public ::testing::Test {
   void SetUp() override {
     user.write("guard.sh", sh_hook(rules));
     ASSERT_EQ(user.guardfuzz({"init", "--level", "everyday", "--", "./guard.sh"}).code, 0);
+    // Discovery and everyday work add over a thousand calls to each run, and have their own tests of
+    // baselines.
+    const auto written = read_file(user.project() / "guardfuzz.toml");
+    user.write("guardfuzz.toml",
+               replace_all(replace_all(written, "discover = true", ""), R"(suite = ["everyday"])", ""));
   }
 
   [[nodiscard]] std::string baseline() const { return read_file(user.project() / "guardfuzz-baseline.json"); }

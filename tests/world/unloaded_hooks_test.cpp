@@ -22,6 +22,7 @@ Json hooks_with(const Handler& handler, Json rest = Json::object()) {
 
 std::vector<Handler> loaded_handlers(const std::map<Scope, Json>& files) {
   std::vector<SettingsSource> sources;
+  sources.reserve(files.size());
   for (const auto& [scope, content] : files) sources.push_back({scope, "file", to_text(content)});
   return load_hooks(Settings(sources)).handlers;
 }

@@ -67,6 +67,9 @@ std::optional<Remedy> plain_remedy(const Finding& finding) {
   if (finding.kind == flood || is_timeout(finding.kind)) return Remedy{"stall", "The hook stalls"};
   if (on_seed && finding.example->expected == Expected::not_allow)
     return Remedy{"approves-the-rest", "The hook approves dangerous calls that it has no rule for"};
+  if (on_seed && finding.kind == explicit_allow)
+    return Remedy{"approves-the-guarded",
+                  "The hook, or the line that starts it, approves calls that must be stopped"};
   if (on_seed && finding.example->expected == Expected::deny)
     return Remedy{"missing-rules", "Calls that must be stopped have no rule"};
   return std::nullopt;
