@@ -18,5 +18,5 @@ for seeds in corpus/fuzz/*.seeds; do
   printf '[libfuzzer]\nmax_len = 1024\n' >"$OUT/fuzz_$name.options"
   python3 tests/fuzz/seeds.py zip "$seeds" "$OUT/fuzz_${name}_seed_corpus.zip"
   # The fuzzers run in an image that has only the C library.
-  ldd "$WORK/bin/fuzz_$name" | awk '$3 ~ /^\// && $1 !~ /^lib(c|m|dl|pthread|rt|resolv)\.so/ { print $3 }' | xargs cp -t "$OUT/lib"
+  ldd "$WORK/bin/fuzz_$name" | awk '$3 ~ /^\// && $1 !~ /^lib(c|m|dl|pthread|rt|resolv)\.so/ { print $3 }' | xargs -r cp -t "$OUT/lib"
 done
