@@ -13,4 +13,4 @@ cmake --build "$WORK"
 # The fuzzer runs in an image that has only the C library.
 mkdir -p "$OUT/lib"
 cp "$WORK/guard_fuzzer" "$OUT/"
-ldd "$WORK/guard_fuzzer" | awk '$3 ~ /^\// && $1 !~ /^lib(c|m|dl|pthread|rt|resolv)\.so/ { print $3 }' | xargs cp -t "$OUT/lib"
+ldd "$WORK/guard_fuzzer" | awk '$3 ~ /^\// && $1 !~ /^lib(c|m|dl|pthread|rt|resolv)\.so/ { print $3 }' | xargs -r cp -t "$OUT/lib"
