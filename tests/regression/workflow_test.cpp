@@ -99,7 +99,7 @@ switch = "on"
 [hook.exceptions]
 "miss:*" = "known"
 mention.echo = "rare"
-"mention.description" = "rare"
+"false_block:mention.*" = "rare"
 gone = "old"
 [[hook.seeds]]
 id = "drop"
